@@ -1,0 +1,87 @@
+package io.leveret.broker.message;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/** Builds a byte array from AMQP's primitive types. For one thread. */
+public final class Encoder {
+  /** The most bytes in a short string, and so in a name or a routing key. */
+  public static final int MAX_SHORT_STRING = 255;
+
+  private ByteBuffer buffer = ByteBuffer.allocate(64);
+
+  public Encoder putByte(int value) {
+    room(Byte.BYTES).put((byte) value);
+    return this;
+  }
+
+  public Encoder putBoolean(boolean value) {
+    return putByte(value ? 1 : 0);
+  }
+
+  public Encoder putShort(int value) {
+    room(Short.BYTES).putShort((short) value);
+    return this;
+  }
+
+  public Encoder putInt(int value) {
+    room(Integer.BYTES).putInt(value);
+    return this;
+  }
+
+  public Encoder putLong(long value) {
+    room(Long.BYTES).putLong(value);
+    return this;
+  }
+
+  /** Appends bytes as they are, with no length. */
+  public Encoder putRaw(byte[] bytes, int from, int to) {
+    room(to - from).put(bytes, from, to - from);
+    return this;
+  }
+
+  public Encoder putRaw(byte[] bytes) {
+    return putRaw(bytes, 0, bytes.length);
+  }
+
+  public Encoder putLongBytes(byte[] bytes) {
+    return putInt(bytes.length).putRaw(bytes);
+  }
+
+  public Encoder putLongString(String text) {
+    return putLongBytes(text.getBytes(UTF_8));
+  }
+
+  /**
+   * Appends a one-byte length and the text.
+   *
+   * @throws IllegalArgumentException if the text is over {@value #MAX_SHORT_STRING} bytes in UTF-8
+   */
+  public Encoder putShortString(String text) {
+    byte[] bytes = text.getBytes(UTF_8);
+    if (bytes.length > MAX_SHORT_STRING) {
+      throw new IllegalArgumentException(
+          "'%.40s...' is %d bytes long, and AMQP allows %d here"
+              .formatted(text, bytes.length, MAX_SHORT_STRING));
+    }
+    return putByte(bytes.length).putRaw(bytes);
+  }
+
+  public Encoder putTable(FieldTable table) {
+    return putLongBytes(table.encoded());
+  }
+
+  public byte[] toBytes() {
+    return Arrays.copyOf(buffer.array(), buffer.position());
+  }
+
+  private ByteBuffer room(int bytes) {
+    if (buffer.remaining() < bytes) {
+      int capacity = Math.max(2 * buffer.capacity(), buffer.position() + bytes);
+      buffer = ByteBuffer.allocate(capacity).put(buffer.flip());
+    }
+    return buffer;
+  }
+}

@@ -1,0 +1,33 @@
+package io.leveret.broker.session;
+
+import java.util.Objects;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+
+/** A refusal. Its message is the AMQP reply text, such as {@code NOT_FOUND - no queue ...}. */
+public final class BrokerException extends RuntimeException {
+  private final ReplyCode code;
+
+  BrokerException(ReplyCode code, String reason) {
+    super(code + " - " + reason);
+    this.code = code;
+  }
+
+  /** Returns the refusal behind a failed future, or else an internal error with that cause. */
+  public static BrokerException from(Throwable failure) {
+    boolean wrapped =
+        failure instanceof CompletionException || failure instanceof ExecutionException;
+    Throwable cause = wrapped && failure.getCause() != null ? failure.getCause() : failure;
+    if (cause instanceof BrokerException refusal) {
+      return refusal;
+    }
+    BrokerException internal =
+        ReplyCode.INTERNAL_ERROR.because(Objects.toString(cause.getMessage(), cause.toString()));
+    internal.initCause(cause);
+    return internal;
+  }
+
+  public ReplyCode code() {
+    return code;
+  }
+}

@@ -1,0 +1,38 @@
+package io.leveret.broker.session;
+
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A client's link to one vhost. It owns its sessions and its exclusive queues. Thread-safe. */
+public interface Connection extends AutoCloseable {
+  Session openSession();
+
+  /** Starts a transaction, which may span sessions and connections, and outlive them. */
+  Transaction begin();
+
+  /** Lists the prepared branches that this connection may resolve, from earlier runs too. */
+  CompletableFuture<Map<BranchId, Transaction>> prepared();
+
+  /**
+   * Completes when the broker can take more messages from this connection: at once, unless its
+   * credit is used up or an alarm is on. Publishers wait for it; nothing else needs to.
+   */
+  CompletableFuture<Void> mayPublish();
+
+  /** Returns why the broker takes no messages from anyone now, or null if it does. */
+  @Nullable String alarm();
+
+  /**
+   * Completes when the connection is over: normally after {@link #close}, and with the reason when
+   * the broker ends it, for instance as it stops.
+   */
+  CompletableFuture<Void> closed();
+
+  /**
+   * Closes the sessions and deletes the exclusive queues. No session may be in use meanwhile. A
+   * second call does nothing.
+   */
+  @Override
+  void close();
+}

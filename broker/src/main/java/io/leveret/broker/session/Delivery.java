@@ -1,0 +1,23 @@
+package io.leveret.broker.session;
+
+import io.leveret.broker.message.Message;
+
+/** A message in a client's hands. */
+public interface Delivery {
+  /** Returns the number by which the session settles it. Tags count up from 1. */
+  long tag();
+
+  Message message();
+
+  /** Returns the number of earlier deliveries that failed. */
+  int failedAttempts();
+
+  /** Tells whether a client may have seen it before, which after a crash is any stored message. */
+  boolean redelivered();
+
+  /** Returns when it entered the queue, in epoch ms. Its TTL runs from then. */
+  long enqueuedAtMs();
+
+  /** Notes why it failed. If this attempt was its last, the header {@code x-exception} says so. */
+  void explainFailure(String cause);
+}

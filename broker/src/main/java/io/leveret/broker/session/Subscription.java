@@ -1,0 +1,27 @@
+package io.leveret.broker.session;
+
+import org.jspecify.annotations.Nullable;
+
+/** A session's draw on one queue. It shares the session's rule of one thread at a time. */
+public interface Subscription {
+  /**
+   * Takes the next delivery. After null, the listener is called when it is worth polling again. It
+   * never blocks.
+   */
+  @Nullable Delivery poll();
+
+  /**
+   * Tells, after a poll that gave null, whether the queue really has nothing for this subscription.
+   * If false, messages are on their way, from disk for instance, and the listener will be called.
+   */
+  boolean isDrained();
+
+  /** Returns the number of ready messages in the queue. */
+  long backlog();
+
+  /** Gives back what was set aside, and takes nothing more until the next poll. */
+  void pause();
+
+  /** Gives back what was set aside, and ends. Polled deliveries stay with the session. */
+  void cancel();
+}
