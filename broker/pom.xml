@@ -50,6 +50,17 @@
         <exclusion><groupId>io.netty</groupId><artifactId>netty-transport-udt</artifactId></exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>org.apache.artemis</groupId>
+      <artifactId>artemis-selector</artifactId>
+      <version>2.57.0</version>
+      <!-- Selectors need one string class of artemis-commons. The rest serves XPATH, which is refused. -->
+      <exclusions>
+        <exclusion><groupId>commons-beanutils</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.slf4j</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
 
     <dependency>
       <groupId>com.rabbitmq</groupId>

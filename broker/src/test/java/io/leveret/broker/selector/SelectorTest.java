@@ -1,0 +1,112 @@
+package io.leveret.broker.selector;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.leveret.broker.message.Address;
+import io.leveret.broker.message.FieldTable;
+import io.leveret.broker.message.Message;
+import io.leveret.broker.message.MessageProperties;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SelectorTest {
+  private static final Message ORDER =
+      new Message(
+          Address.of("", "orders"),
+          MessageProperties.builder()
+              .correlationId("c-1")
+              .messageId("7")
+              .persistent(true)
+              .timestamp(Instant.ofEpochSecond(5))
+              .headers(
+                  FieldTable.of(
+                      Map.of(
+                          "region",
+                          "eu",
+                          "total",
+                          12L,
+                          "rush",
+                          true,
+                          "price",
+                          new BigDecimal("1.5"),
+                          "raw",
+                          new byte[] {'a'},
+                          "lines",
+                          List.of(1),
+                          "nested",
+                          FieldTable.EMPTY)))
+              .build(),
+          new byte[0]);
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        " ",
+        "region = 'eu' AND total BETWEEN 10 AND 20 AND rush",
+        "region LIKE 'e_' AND missing IS NULL",
+        "price > 1.25 AND raw = 'a'",
+        "JMSMessageID = 'ID:7' AND JMSTimestamp = 5000 AND JMSPriority = 4",
+        "JMSDeliveryMode = 'PERSISTENT' AND JMSXDeliveryCount = 3 AND JMSType IS NULL"
+      })
+  void seesHeadersAndPropertiesAsJmsDoes(String selector) {
+    assertThat(Selector.compile(selector).matches(ORDER, 2)).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "region = 'us'",
+        "total = '12'",
+        "region * 2 > 1",
+        "lines > 1",
+        "nested",
+        "NOT (missing = 1)",
+        "-region = 1"
+      })
+  void doesNotMatchWhatIsFalseUnknownOrOfTheWrongType(String selector) {
+    assertThat(Selector.compile(selector).matches(ORDER, 0)).isFalse();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"region =", "a = 1 b", "a = 'open", "1 + 1", "XPATH '/a'", "xquery 'a'", "a # 1"})
+  void refusesBadTextAndQuotesIt(String selector) {
+    assertThatThrownBy(() -> Selector.compile(selector))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContaining(selector);
+  }
+
+  @Test
+  void refusesTextPastItsLimitsButTakesALongList() {
+    assertThatThrownBy(() -> Selector.compile("(".repeat(51) + "a" + ")".repeat(51)))
+        .hasMessageContaining("50 deep");
+    assertThatThrownBy(() -> Selector.compile("NOT ".repeat(5_000) + "a"))
+        .hasMessageContaining("2000 terms");
+    assertThatThrownBy(() -> Selector.compile("a".repeat(70_000)))
+        .hasMessageContaining("characters long");
+    assertThat(Selector.compile("region IN (" + "'x',".repeat(5_000) + "'eu')").matches(ORDER, 0))
+        .isTrue();
+    assertThat(Selector.compile("(1+".repeat(50) + "1" + ")".repeat(50) + "=51").matches(ORDER, 0))
+        .isTrue();
+  }
+
+  @Test
+  void namesTheCorrelationIdOnlyWhenEveryMatchHasIt() {
+    assertThat(required("JMSCorrelationID = 'it''s'")).isEqualTo("it's");
+    assertThat(required("rush AND ('c' = JMSCorrelationID)")).isEqualTo("c");
+    assertThat(required("a AND b AND JMSCorrelationID = 'c'")).isIn("c", null);
+    assertThat(required("rush OR JMSCorrelationID = 'c'")).isNull();
+    assertThat(required("JMSCorrelationID <> 'c'")).isNull();
+    assertThat(required("JMSCorrelationID = '" + "c".repeat(256) + "'")).isNull();
+  }
+
+  private static String required(String selector) {
+    return Selector.compile(selector).requiredCorrelationId();
+  }
+}
