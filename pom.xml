@@ -105,6 +105,7 @@
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.14.1</version>
         <configuration>
+          <showWarnings>true</showWarnings>
           <failOnWarning>true</failOnWarning>
           <compilerArgs>
             <arg>-Xlint:all,-processing,-serial,-try,-classfile,-path</arg>

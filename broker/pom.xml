@@ -97,6 +97,8 @@
                     <exclude>META-INF/INDEX.LIST</exclude>
                     <exclude>META-INF/io.netty.versions.properties</exclude>
                     <exclude>META-INF/native-image/**</exclude>
+                    <exclude>META-INF/maven/**</exclude>
+                    <exclude>META-INF/DEPENDENCIES</exclude>
                   </excludes>
                 </filter>
               </filters>

@@ -27,6 +27,13 @@ public final class BrokerException extends RuntimeException {
     return internal;
   }
 
+  /** Refuses a message for its size, which is unsigned. */
+  public static BrokerException tooLarge(long bodyBytes, long limit) {
+    return ReplyCode.PRECONDITION_FAILED.because(
+        "message size %s is larger than configured max size %d"
+            .formatted(Long.toUnsignedString(bodyBytes), limit));
+  }
+
   public ReplyCode code() {
     return code;
   }

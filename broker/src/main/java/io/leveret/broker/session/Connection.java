@@ -20,6 +20,9 @@ public interface Connection extends AutoCloseable {
    */
   CompletableFuture<Void> mayPublish();
 
+  /** Counts a transport's own buffers against the memory budget; a negative size gives back. */
+  void charge(long bytes);
+
   /** Returns why the broker takes no messages from anyone now, or null if it does. */
   @Nullable String alarm();
 

@@ -95,6 +95,9 @@ public interface Session extends AutoCloseable {
   /** Limits the unsettled deliveries of all subscriptions together; 0 lifts the limit. */
   void limitPrefetch(int deliveries);
 
+  /** Fails with {@code PRECONDITION_FAILED} if a delivery has outlasted the consumer timeout. */
+  void checkConsumerTimeout();
+
   /**
    * Flushes, cancels the subscriptions and requeues what is unsettled. An enlisted transaction goes
    * on. A second call does nothing.

@@ -10,10 +10,4 @@ public interface SubscriptionListener {
 
   /** The queue was deleted, and the subscription is over. */
   void cancelled();
-
-  /**
-   * A delivery has been unsettled for longer than the consumer timeout. The owner should close the
-   * session. Subscriptions in {@code PULL} mode have no timeout.
-   */
-  default void timedOut(BrokerException reason) {}
 }

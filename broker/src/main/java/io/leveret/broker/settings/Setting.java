@@ -2,6 +2,7 @@ package io.leveret.broker.settings;
 
 import java.net.InetAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -21,6 +22,79 @@ public final class Setting<T> {
       new Setting<>("amqp.host", ValueType.HOST, "127.0.0.1", "The address that AMQP listens on");
   public static final Setting<Integer> AMQP_PORT =
       new Setting<>("amqp.port", ValueType.PORT, "5672", "The AMQP port; 0 takes any free one");
+
+  public static final Setting<Integer> AMQP_MAX_CONNECTIONS =
+      new Setting<>(
+          "amqp.max.connections",
+          ValueType.number(1, 1_000_000),
+          "20000",
+          "The most AMQP connections at once");
+  public static final Setting<Integer> AMQP_MAX_CHANNELS =
+      new Setting<>(
+          "amqp.max.channels",
+          ValueType.number(1, 65_535),
+          "2047",
+          "The most channels on a connection");
+  public static final Setting<Long> AMQP_MAX_FRAME =
+      new Setting<>(
+          "amqp.max.frame",
+          ValueType.size("4KiB", "16MiB"),
+          "128KiB",
+          "The largest frame, and so the limit on a message's properties");
+  public static final Setting<Integer> AMQP_HEARTBEAT =
+      new Setting<>(
+          "amqp.heartbeat",
+          ValueType.number(0, 65_535),
+          "60",
+          "The heartbeat that the broker proposes, in seconds; 0 for none");
+  public static final Setting<Duration> AMQP_HANDSHAKE_TIMEOUT =
+      new Setting<>(
+          "amqp.handshake.timeout",
+          ValueType.DURATION,
+          "10s",
+          "How long a client may take to log in and open its vhost");
+  public static final Setting<Long> MAX_MESSAGE_SIZE =
+      new Setting<>(
+          "max.message.size",
+          ValueType.size("1KiB", "512MiB"),
+          "16MiB",
+          "The largest message body");
+  public static final Setting<Duration> CONSUMER_TIMEOUT =
+      new Setting<>(
+          "consumer.timeout",
+          ValueType.DURATION,
+          "30min",
+          "How long an AMQP client may leave a delivery unacked");
+  public static final Setting<String> DEFAULT_QUEUE_TYPE =
+      new Setting<>(
+          "default.queue.type",
+          ValueType.oneOf("classic", "quorum"),
+          "classic",
+          "The type of durable queues that name none, for a vhost when it is created");
+  public static final Setting<Long> MEMORY_BUDGET =
+      new Setting<>(
+          "memory.budget",
+          ValueType.heapShare(),
+          "25%",
+          "The heap that messages and their indexes may take");
+  public static final Setting<Long> DISK_FREE_LIMIT =
+      new Setting<>(
+          "disk.free.limit",
+          ValueType.size("0", "1000000GB"),
+          "256MiB",
+          "The free disk space below which publishers are blocked");
+  public static final Setting<Integer> CREDIT_INITIAL =
+      new Setting<>(
+          "credit.initial",
+          ValueType.number(1, 1_000_000),
+          "4000",
+          "How many messages a connection may have on their way to the disk; each 4 KiB counts as one more");
+  public static final Setting<Integer> CREDIT_TOP_UP =
+      new Setting<>(
+          "credit.top.up",
+          ValueType.number(1, 1_000_000),
+          "1000",
+          "How much credit must come back before a connection that ran out goes on");
 
   private final String key;
   private final ValueType<T> type;

@@ -1,0 +1,203 @@
+package io.leveret.broker;
+
+import static java.lang.System.Logger.Level.INFO;
+import static java.lang.System.Logger.Level.WARNING;
+
+import io.leveret.broker.access.Users;
+import io.leveret.broker.amqp.AmqpListener;
+import io.leveret.broker.amqp.AmqpOptions;
+import io.leveret.broker.amqp.Gate;
+import io.leveret.broker.engine.Engine;
+import io.leveret.broker.engine.EngineOptions;
+import io.leveret.broker.engine.queue.QueueType;
+import io.leveret.broker.session.Connector;
+import io.leveret.broker.settings.Setting;
+import io.leveret.broker.settings.Settings;
+import io.leveret.broker.settings.StartupException;
+import io.leveret.broker.store.Journal;
+import io.leveret.broker.store.JournalOptions;
+import io.leveret.broker.store.UnreadableJournalException;
+import io.leveret.broker.store.disk.Disk;
+import io.leveret.broker.store.disk.FolderInUseException;
+import io.leveret.broker.store.disk.LocalDisk;
+import io.leveret.broker.util.OwnedThreads;
+import io.leveret.broker.util.SystemTimers;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+
+/**
+ * A running broker, inside the caller's JVM.
+ *
+ * <pre>{@code
+ * try (Broker broker = Broker.start(Map.of("amqp.port", "0", "data.dir", "orders-data"))) {
+ *   connectTo(broker.amqpAddress());
+ * }
+ * }</pre>
+ */
+public final class Broker implements AutoCloseable {
+  private static final System.Logger LOG = System.getLogger(Broker.class.getName());
+
+  /** The index takes this fraction of the memory budget, and messages the rest. */
+  private static final int INDEX_SHARE = 8;
+
+  private final Deque<AutoCloseable> parts;
+  private final Connector connector;
+  private final InetSocketAddress amqpAddress;
+
+  private Broker(Settings settings, Deque<AutoCloseable> parts) throws IOException {
+    this.parts = parts;
+    Disk disk = LocalDisk.open(settings.get(Setting.DATA_DIR));
+    parts.push(disk);
+    long budget = settings.get(Setting.MEMORY_BUDGET);
+    Journal journal =
+        new Journal(
+            disk,
+            new JournalOptions(
+                JournalOptions.DEFAULT_SEGMENT_BYTES,
+                budget / INDEX_SHARE,
+                settings.get(Setting.DISK_FREE_LIMIT),
+                new SecureRandom()));
+    parts.push(journal);
+    SystemTimers timers = new SystemTimers();
+    parts.push(timers);
+    Engine engine =
+        new Engine(journal, timers, engineOptions(settings, budget - budget / INDEX_SHARE));
+    journal.start();
+    AmqpListener listener = new AmqpListener(amqpOptions(settings));
+    parts.push(listener);
+    parts.push(engine);
+    Entrance entrance = new Entrance(engine, new Users());
+    this.connector = entrance;
+    this.amqpAddress =
+        listen(
+            listener,
+            new InetSocketAddress(settings.get(Setting.AMQP_HOST), settings.get(Setting.AMQP_PORT)),
+            entrance);
+    LOG.log(
+        INFO,
+        "Leveret listens on " + amqpUri() + ", with its data in " + settings.get(Setting.DATA_DIR));
+  }
+
+  /**
+   * Starts a broker with these settings, by key, over those of the system properties and the
+   * environment.
+   *
+   * @throws StartupException if it cannot; nothing is then left running
+   */
+  public static Broker start(Map<String, String> settings) {
+    return start(Settings.load(settings));
+  }
+
+  /**
+   * Starts a broker.
+   *
+   * @throws StartupException if it cannot; nothing is then left running
+   */
+  public static Broker start(Settings settings) {
+    return OwnedThreads.call(
+        "leveret-start",
+        () -> {
+          Deque<AutoCloseable> parts = new ArrayDeque<>();
+          try {
+            return new Broker(settings, parts);
+          } catch (IOException e) {
+            closeAll(parts);
+            throw cannotUse(settings.get(Setting.DATA_DIR), e);
+          } catch (RuntimeException | Error e) {
+            closeAll(parts);
+            throw e;
+          }
+        });
+  }
+
+  /** Returns the address that AMQP listens on, with the port that it really got. */
+  public InetSocketAddress amqpAddress() {
+    return amqpAddress;
+  }
+
+  /** Returns that address as clients write it, such as {@code amqp://127.0.0.1:5672}. */
+  public String amqpUri() {
+    return "amqp://"
+        + io.netty.util.NetUtil.toSocketAddressString(
+            amqpAddress.getAddress().getHostAddress(), amqpAddress.getPort());
+  }
+
+  /** Returns the way in for code in this JVM, which needs no socket. */
+  public Connector connector() {
+    return connector;
+  }
+
+  /**
+   * Closes connections, syncs the journal, and frees the port, the data folder and every thread.
+   */
+  @Override
+  public synchronized void close() {
+    OwnedThreads.run("leveret-stop", () -> closeAll(parts));
+  }
+
+  private static void closeAll(Deque<AutoCloseable> parts) {
+    while (!parts.isEmpty()) {
+      try {
+        parts.pop().close();
+      } catch (Exception e) {
+        LOG.log(WARNING, "A part of the broker did not stop cleanly", e);
+      }
+    }
+  }
+
+  private static InetSocketAddress listen(
+      AmqpListener listener, InetSocketAddress address, Gate gate) {
+    try {
+      return listener.listen(address, gate);
+    } catch (IOException e) {
+      throw new StartupException(
+          "Cannot listen for AMQP on %s port %d: %s. Stop what is using it, or set %s or %s to another."
+              .formatted(
+                  address.getHostString(),
+                  address.getPort(),
+                  e.getMessage(),
+                  Setting.AMQP_PORT,
+                  Setting.AMQP_HOST));
+    }
+  }
+
+  private static StartupException cannotUse(Path folder, IOException failure) {
+    if (failure instanceof UnreadableJournalException) {
+      return new StartupException(String.valueOf(failure.getMessage()));
+    } else if (failure instanceof FolderInUseException) {
+      return new StartupException(
+          "The data folder %s is locked by %s. Stop that one, or set %s to another folder."
+              .formatted(folder, failure.getMessage(), Setting.DATA_DIR));
+    }
+    return new StartupException(
+        "Cannot use the data folder %s (%s). Make it a folder that this user can write to, or set %s to another."
+            .formatted(folder, failure, Setting.DATA_DIR),
+        failure);
+  }
+
+  private static EngineOptions engineOptions(Settings settings, long memoryBytes) {
+    return new EngineOptions(
+        memoryBytes,
+        settings.get(Setting.MAX_MESSAGE_SIZE),
+        settings.get(Setting.CREDIT_INITIAL),
+        settings.get(Setting.CREDIT_TOP_UP),
+        settings.get(Setting.CONSUMER_TIMEOUT).toMillis(),
+        QueueType.named(settings.get(Setting.DEFAULT_QUEUE_TYPE)).orElseThrow());
+  }
+
+  private static AmqpOptions amqpOptions(Settings settings) {
+    return new AmqpOptions(
+        settings.get(Setting.AMQP_MAX_CONNECTIONS),
+        settings.get(Setting.AMQP_MAX_CHANNELS),
+        settings.get(Setting.AMQP_MAX_FRAME).intValue(),
+        settings.get(Setting.AMQP_HEARTBEAT),
+        settings.get(Setting.AMQP_HANDSHAKE_TIMEOUT).toMillis(),
+        settings.get(Setting.MAX_MESSAGE_SIZE),
+        settings.get(Setting.CONSUMER_TIMEOUT).toMillis());
+  }
+}

@@ -1,0 +1,249 @@
+package io.leveret.broker.amqp;
+
+import static io.leveret.broker.session.ReplyCode.COMMAND_INVALID;
+import static io.leveret.broker.session.ReplyCode.NOT_IMPLEMENTED;
+
+import io.leveret.broker.amqp.wire.Method;
+import io.leveret.broker.message.Decoder;
+import io.leveret.broker.message.Encoder;
+import io.leveret.broker.message.MalformedDataException;
+import io.leveret.broker.message.Message;
+import io.leveret.broker.session.BrokerException;
+import io.leveret.broker.session.Connection;
+import io.leveret.broker.session.Session;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One channel: its state, and which of its parts takes each method. */
+final class AmqpChannel {
+  final int number;
+  final AmqpConnection connection;
+  final Session session;
+  final TopologyMethods topology;
+  private final PublishMethods publishing;
+  private final ConsumeMethods consuming;
+  private final IncomingMessage incoming;
+  private boolean ended;
+  private boolean awaitingReply;
+  private boolean unflushed;
+
+  @SuppressWarnings("NullAway") // The parts only keep their reference to the channel.
+  AmqpChannel(int number, AmqpConnection connection, Connection broker) {
+    this.number = number;
+    this.connection = connection;
+    this.session = broker.openSession();
+    this.topology = new TopologyMethods(this);
+    this.publishing = new PublishMethods(this, broker);
+    this.consuming = new ConsumeMethods(this);
+    this.incoming = new IncomingMessage(broker, connection.options.maxMessageBytes());
+  }
+
+  /** Tells whether a reply is still to come, behind which later methods must wait. */
+  boolean isAwaitingReply() {
+    return awaitingReply;
+  }
+
+  boolean hasEnded() {
+    return ended;
+  }
+
+  @Nullable Method methodInProgress() {
+    return incoming.isStarted() ? Method.BASIC_PUBLISH : null;
+  }
+
+  void method(Method method, ByteBuf arguments) {
+    if (ended) {
+      // We have sent channel.close, and ignore all but its answer, or one that crossed it.
+      if (method == Method.CHANNEL_CLOSE) {
+        send(Method.CHANNEL_CLOSE_OK);
+      } else if (method == Method.CHANNEL_CLOSE_OK) {
+        connection.forget(number);
+      }
+      return;
+    }
+    try {
+      incoming.checkFinished();
+      switch (method) {
+        case BASIC_PUBLISH -> incoming.start(arguments);
+        case BASIC_ACK, BASIC_NACK, BASIC_REJECT -> settle(method, arguments);
+        default -> {
+          flush();
+          call(method, new Decoder(ByteBufUtil.getBytes(arguments)));
+        }
+      }
+    } catch (BrokerException e) {
+      fail(e, method);
+    }
+  }
+
+  private void call(Method method, Decoder in) {
+    switch (method) {
+      case EXCHANGE_DECLARE -> topology.declareExchange(in);
+      case EXCHANGE_DELETE -> topology.deleteExchange(in);
+      case EXCHANGE_BIND, EXCHANGE_UNBIND -> topology.bindExchange(method, in);
+      case QUEUE_DECLARE -> topology.declareQueue(in);
+      case QUEUE_BIND, QUEUE_UNBIND -> topology.bindQueue(method, in);
+      case QUEUE_PURGE -> topology.purgeQueue(in);
+      case QUEUE_DELETE -> topology.deleteQueue(in);
+      case BASIC_QOS -> consuming.qos(in);
+      case BASIC_CONSUME -> consuming.consume(in);
+      case BASIC_CANCEL -> consuming.cancel(in);
+      case BASIC_GET -> consuming.get(in);
+      case BASIC_RECOVER, BASIC_RECOVER_ASYNC -> consuming.recover(method, in);
+      case CONFIRM_SELECT -> publishing.selectConfirms(in);
+      case TX_SELECT -> publishing.selectTransactions();
+      case TX_COMMIT -> publishing.commit();
+      case TX_ROLLBACK -> publishing.rollback();
+      case CHANNEL_FLOW -> flow(in.getBoolean());
+      case CHANNEL_CLOSE -> {
+        end();
+        connection.forget(number);
+        send(Method.CHANNEL_CLOSE_OK);
+      }
+      case ACCESS_REQUEST -> send(Method.ACCESS_REQUEST_OK, new Encoder().putShort(1));
+      case BASIC_CANCEL_OK, CHANNEL_CLOSE_OK -> {}
+      default -> throw COMMAND_INVALID.because("unimplemented method");
+    }
+  }
+
+  private void flow(boolean active) {
+    if (!active) {
+      throw NOT_IMPLEMENTED.because("active=false");
+    }
+    send(Method.CHANNEL_FLOW_OK, new Encoder().putBoolean(true));
+  }
+
+  private void settle(Method method, ByteBuf in) {
+    if (in.readableBytes() != Long.BYTES + 1) {
+      throw new MalformedDataException(method + " has the wrong length");
+    }
+    long tag = in.readLong();
+    int bits = in.readByte();
+    boolean first = (bits & 1) != 0;
+    switch (method) {
+      case BASIC_ACK -> session.ack(tag, first);
+      case BASIC_NACK -> session.nack(tag, first, (bits & 2) != 0);
+      default -> session.nack(tag, false, first);
+    }
+    flushLater();
+  }
+
+  void contentHeader(ByteBuf payload) {
+    try {
+      if (!ended) {
+        publish(incoming.header(payload));
+      }
+    } catch (BrokerException e) {
+      fail(e, Method.BASIC_PUBLISH);
+    }
+  }
+
+  void bodyPart(ByteBuf part) {
+    if (!ended) {
+      incoming.append(part);
+    }
+  }
+
+  void bodyEnd() {
+    try {
+      if (!ended) {
+        publish(incoming.endFrame());
+      }
+    } catch (BrokerException e) {
+      fail(e, Method.BASIC_PUBLISH);
+    }
+  }
+
+  private void publish(@Nullable Message whole) {
+    if (whole != null) {
+      publishing.publish(whole, incoming.isMandatory());
+      flushLater();
+    }
+  }
+
+  private void flushLater() {
+    if (!unflushed) {
+      unflushed = true;
+      connection.flushLater(this);
+    }
+  }
+
+  void flush() {
+    if (unflushed) {
+      unflushed = false;
+      publishing.flush();
+    }
+  }
+
+  void checkConsumerTimeout() {
+    try {
+      if (!ended) {
+
+        session.checkConsumerTimeout();
+      }
+    } catch (BrokerException e) {
+      fail(e, null);
+    }
+  }
+
+  void send(Method method) {
+    connection.out.method(number, method);
+  }
+
+  void send(Method method, Encoder arguments) {
+    connection.out.method(number, method, arguments);
+  }
+
+  /** Answers a method once its result is there, unless the client asked for no answer. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback handles both outcomes.
+  <T> void reply(Method method, boolean noWait, CompletableFuture<T> result, Consumer<T> answer) {
+    if (result.isDone() && !result.isCompletedExceptionally()) {
+      if (!noWait) {
+        answer.accept(result.join());
+      }
+      return;
+    }
+    awaitingReply = !noWait;
+    result.whenCompleteAsync(
+        (value, failure) -> {
+          if (failure != null) {
+            fail(BrokerException.from(failure), method);
+          } else if (!ended && !noWait) {
+            answer.accept(value);
+          }
+          if (!noWait) {
+            awaitingReply = false;
+            connection.resume();
+          }
+        },
+        connection.mailbox);
+  }
+
+  private void fail(BrokerException reason, @Nullable Method cause) {
+    if (reason.code().closesConnection()) {
+      connection.fail(reason, cause);
+    } else if (!ended) {
+      end();
+      connection.out.close(number, reason, cause);
+    }
+  }
+
+  void stopConsuming() {
+    consuming.pause();
+  }
+
+  /** Gives back all that the channel holds. What it has published and acked stands. */
+  void end() {
+    if (!ended) {
+      flush();
+      ended = true;
+      incoming.abandon();
+      publishing.end();
+      consuming.end();
+      session.close();
+    }
+  }
+}

@@ -1,0 +1,401 @@
+package io.leveret.broker.amqp;
+
+import static io.leveret.broker.session.ReplyCode.CHANNEL_ERROR;
+import static io.leveret.broker.session.ReplyCode.FRAME_ERROR;
+import static io.leveret.broker.session.ReplyCode.NOT_ALLOWED;
+import static io.leveret.broker.session.ReplyCode.UNEXPECTED_FRAME;
+import static java.lang.System.Logger.Level.DEBUG;
+import static java.lang.System.Logger.Level.ERROR;
+import static java.lang.System.Logger.Level.WARNING;
+
+import io.leveret.broker.amqp.wire.FrameHandler;
+import io.leveret.broker.amqp.wire.FrameReader;
+import io.leveret.broker.amqp.wire.FrameWriter;
+import io.leveret.broker.amqp.wire.Method;
+import io.leveret.broker.message.Decoder;
+import io.leveret.broker.message.Encoder;
+import io.leveret.broker.message.MalformedDataException;
+import io.leveret.broker.session.BrokerException;
+import io.leveret.broker.session.Connection;
+import io.leveret.broker.session.ReplyCode;
+import io.leveret.broker.util.Text;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.util.collection.IntObjectHashMap;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One client's connection: its life from handshake to close, its channels, and its flow control.
+ */
+@SuppressWarnings(
+    "FutureReturnValueIgnored") // Netty's futures here end in a closed socket either way.
+final class AmqpConnection implements FrameHandler {
+  private static final System.Logger LOG = System.getLogger(AmqpConnection.class.getName());
+  private static final long MAX_TICK_MS = 5_000;
+  private static final long CLOSE_TIMEOUT_MS = 3_000;
+
+  /** Replies that a client may leave unread, beyond one message, before it is not read either. */
+  private static final long MAX_UNREAD_BYTES = 8 << 20;
+
+  final AmqpOptions options;
+  final FrameWriter out;
+  final Mailbox mailbox;
+  final Handshake handshake;
+  final DeliveryPump pump;
+  private final ChannelHandlerContext socket;
+  private final FrameReader in;
+  private final Heartbeat heartbeat;
+  private final IntObjectHashMap<AmqpChannel> channels = new IntObjectHashMap<>();
+  private final List<AmqpChannel> unflushed = new ArrayList<>();
+
+  private @Nullable Connection broker;
+  private Future<?> timer;
+  private boolean closing;
+  private boolean paused;
+  private boolean awaitsCredit;
+  private boolean toldBlocked;
+  private boolean creditChecked;
+
+  @SuppressWarnings("NullAway") // The parts only keep their reference to the connection.
+  AmqpConnection(ChannelHandlerContext socket, AmqpOptions options, Gate gate) {
+    this.socket = socket;
+    this.options = options;
+    this.out = new FrameWriter(socket);
+    this.in = new FrameReader(this);
+    this.mailbox = new Mailbox(socket.executor(), () -> turn(() -> {}));
+    this.pump = new DeliveryPump(out);
+    this.heartbeat = new Heartbeat(out);
+    this.handshake =
+        new Handshake(
+            options,
+            gate,
+            out,
+            ((InetSocketAddress) socket.channel().remoteAddress()).getAddress());
+    this.timer =
+        socket
+            .executor()
+            .schedule(
+                () -> cutOff("it did not finish its handshake in time"),
+                options.handshakeTimeoutMs(),
+                TimeUnit.MILLISECONDS);
+  }
+
+  void received(ByteBuf bytes) {
+    heartbeat.heard();
+    in.add(bytes);
+    turn(this::read);
+  }
+
+  void writable() {
+    mailbox.execute(this::resume);
+  }
+
+  void disconnected() {
+    closing = true;
+    timer.cancel(false);
+    in.discard();
+    in.read();
+    try {
+      leaveBroker();
+    } finally {
+      out.release();
+    }
+  }
+
+  void broke(Throwable cause) {
+    LOG.log(cause instanceof IOException ? DEBUG : ERROR, () -> describe() + " broke", cause);
+    socket.close();
+  }
+
+  /** Has a channel's batch flushed when the bytes at hand have been read. */
+  void flushLater(AmqpChannel channel) {
+    unflushed.add(channel);
+  }
+
+  void forget(int channel) {
+    channels.remove(channel);
+  }
+
+  /** Goes on reading, if it had stopped in front of a method. */
+  void resume() {
+    if (paused) {
+      read();
+    }
+  }
+
+  private void turn(Runnable work) {
+
+    try {
+      work.run();
+      mailbox.runTasks();
+      pump.run();
+    } catch (RuntimeException e) {
+      in.discard(); // Nobody knows where the next frame starts.
+      fail(e, null);
+    }
+    if (!socket.channel().isActive()) {
+      out.release();
+      return;
+    }
+    out.flush();
+    if (pump.wantsAnotherTurn()) {
+      mailbox.execute(() -> {});
+    }
+  }
+
+  private void read() {
+    creditChecked = false;
+    boolean stopped = !in.read();
+    unflushed.forEach(AmqpChannel::flush);
+    unflushed.clear();
+    if (stopped != paused) {
+      paused = stopped;
+      socket.channel().config().setAutoRead(!stopped);
+    }
+  }
+
+  @Override
+  public void protocolHeader(boolean supported) {
+    if (supported) {
+      handshake.start();
+    } else {
+      out.protocolHeader();
+      hangUp();
+    }
+  }
+
+  @Override
+  public boolean isReadyFor(int number, Method method) {
+    AmqpChannel channel = channels.get(number);
+    if (closing || broker == null) {
+      return true;
+    } else if (channel != null && channel.isAwaitingReply()) {
+      return false;
+    } else if (method == Method.BASIC_PUBLISH && !creditChecked && !hasCredit(broker)) {
+      return false;
+    } else if (method == Method.CONNECTION_CLOSE) {
+      return channels.values().stream().noneMatch(AmqpChannel::isAwaitingReply);
+    }
+    return !out.isStalled() || out.backlogBytes() < MAX_UNREAD_BYTES + options.maxMessageBytes();
+  }
+
+  /** Asked once a read, in front of a publish, so that consumers and half-sent messages go on. */
+  private boolean hasCredit(Connection connection) {
+    CompletableFuture<Void> credit = connection.mayPublish();
+    String alarm = credit.isDone() ? null : connection.alarm();
+    if (toldBlocked != (alarm != null) && handshake.clientSupports("connection.blocked")) {
+      toldBlocked = alarm != null;
+      if (alarm != null) {
+        out.method(0, Method.CONNECTION_BLOCKED, new Encoder().putShortString(alarm));
+      } else {
+        out.method(0, Method.CONNECTION_UNBLOCKED);
+      }
+    }
+    creditChecked = credit.isDone();
+    if (!creditChecked && !awaitsCredit) {
+      awaitsCredit = true;
+      credit.thenRunAsync(
+          () -> {
+            awaitsCredit = false;
+            resume();
+          },
+          mailbox);
+    }
+    return creditChecked;
+  }
+
+  @Override
+  public void method(int number, Method method, ByteBuf arguments) {
+    try {
+      if (number == 0) {
+        control(method, new Decoder(ByteBufUtil.getBytes(arguments)));
+      } else if (closing) {
+        return;
+      } else if (method == Method.CHANNEL_OPEN && broker != null) {
+        open(number, broker);
+      } else if (method != Method.CHANNEL_CLOSE_OK || channels.containsKey(number)) {
+        channel(number).method(method, arguments);
+      }
+    } catch (BrokerException | MalformedDataException e) {
+      fail(e, method);
+    }
+  }
+
+  @Override
+  public void contentHeader(int number, ByteBuf payload) {
+    content(number, channel -> channel.contentHeader(payload));
+  }
+
+  @Override
+  public void bodyPart(int number, ByteBuf part) {
+    content(number, channel -> channel.bodyPart(part));
+  }
+
+  @Override
+  public void bodyEnd(int number) {
+    content(number, AmqpChannel::bodyEnd);
+  }
+
+  private void content(int number, Consumer<AmqpChannel> step) {
+    try {
+      if (!closing) {
+        step.accept(channel(number));
+      }
+    } catch (BrokerException | MalformedDataException e) {
+      fail(e, channels.containsKey(number) ? channels.get(number).methodInProgress() : null);
+    }
+  }
+
+  private AmqpChannel channel(int number) {
+    AmqpChannel channel = channels.get(number);
+    if (channel == null) {
+      throw number == 0 || broker == null
+          ? UNEXPECTED_FRAME.because("a frame on channel " + number + " that does not belong there")
+          : CHANNEL_ERROR.because("expected 'channel.open'");
+    }
+    return channel;
+  }
+
+  private void open(int number, Connection connection) {
+    if (channels.containsKey(number)) {
+      throw CHANNEL_ERROR.because("second 'channel.open' seen");
+    } else if (number > handshake.maxChannels) {
+      throw NOT_ALLOWED.because(
+          "channel number %d is above the negotiated channel_max (%d)"
+              .formatted(number, handshake.maxChannels));
+    }
+    channels.put(number, new AmqpChannel(number, this, connection));
+    out.method(number, Method.CHANNEL_OPEN_OK, new Encoder().putLongString(""));
+  }
+
+  private void control(Method method, Decoder arguments) {
+    if (method == Method.CONNECTION_CLOSE) {
+      leaveBroker();
+      out.method(0, Method.CONNECTION_CLOSE_OK);
+      hangUp();
+    } else if (closing) {
+      if (method == Method.CONNECTION_CLOSE_OK) {
+        hangUp();
+      }
+    } else if (broker == null) {
+      broker = handshake.next(method, arguments);
+      if (broker != null) {
+        opened(broker);
+      }
+    } else if (method == Method.CONNECTION_UPDATE_SECRET) {
+      out.method(0, Method.CONNECTION_UPDATE_SECRET_OK); // Passwords do not expire.
+    } else {
+      throw CHANNEL_ERROR.because("unexpected method in connection state running");
+    }
+  }
+
+  private void opened(Connection connection) {
+    in.limitFrames(handshake.maxFrameBytes);
+    out.limitFrames(handshake.maxFrameBytes);
+    long tickMs =
+        Math.min(
+            heartbeat.start(handshake.heartbeatSeconds),
+            Math.min(MAX_TICK_MS, Math.max(100, options.consumerTimeoutMs() / 2)));
+    timer.cancel(false);
+    timer =
+        socket
+            .executor()
+            .scheduleWithFixedDelay(() -> turn(this::tick), tickMs, tickMs, TimeUnit.MILLISECONDS);
+    connection
+        .closed()
+        .whenCompleteAsync(
+            (closed, reason) -> {
+              if (reason != null) {
+                fail(reason, null);
+              }
+            },
+            mailbox);
+  }
+
+  private void tick() {
+    if (paused) {
+      heartbeat.heard(); // Its heartbeats are among the bytes that we have not read.
+    }
+    if (!heartbeat.tick()) {
+      cutOff("it missed two heartbeats");
+    }
+    pump.yieldIfStalled();
+    List.copyOf(channels.values()).forEach(AmqpChannel::checkConsumerTimeout);
+  }
+
+  /** Tells the client why its connection ends, and gives it a while to answer. */
+  void fail(Throwable failure, @Nullable Method cause) {
+    if (closing) {
+      return;
+    }
+    BrokerException reason =
+        failure instanceof MalformedDataException
+            ? FRAME_ERROR.because("cannot decode the frame: " + failure.getMessage())
+            : BrokerException.from(failure);
+    boolean ours = reason.code() == ReplyCode.INTERNAL_ERROR;
+    LOG.log(
+        ours ? ERROR : reason.code() == ReplyCode.CONNECTION_FORCED ? DEBUG : WARNING,
+        () -> describe() + " is closed: " + Text.printable(reason.getMessage()),
+        ours ? reason.getCause() : null);
+    boolean unheard =
+        broker == null
+            && reason.code() == ReplyCode.ACCESS_REFUSED
+            && !handshake.clientSupports("authentication_failure_close");
+    leaveBroker();
+    if (unheard) {
+      hangUp();
+      return;
+    }
+    out.close(0, reason, cause);
+    closeSoon();
+    mailbox.execute(this::resume);
+  }
+
+  /** Closes the socket once what has been written is sent. */
+  private void hangUp() {
+    in.discard();
+    closeSoon();
+    out.flush();
+    if (out.isFlushed()) {
+      socket.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+    }
+  }
+
+  private void closeSoon() {
+    closing = true;
+    timer.cancel(false);
+    timer =
+        socket.executor().schedule(() -> socket.close(), CLOSE_TIMEOUT_MS, TimeUnit.MILLISECONDS);
+  }
+
+  private void cutOff(String why) {
+    LOG.log(WARNING, () -> describe() + " is closed: " + why);
+    socket.close();
+  }
+
+  private void leaveBroker() {
+    // First all, so that what one channel requeues is not handed to the next.
+    channels.values().forEach(AmqpChannel::stopConsuming);
+    channels.values().forEach(AmqpChannel::end);
+    channels.clear();
+
+    if (broker != null) {
+      broker.close();
+    }
+  }
+
+  private String describe() {
+    return "The AMQP connection from " + socket.channel().remoteAddress();
+  }
+}

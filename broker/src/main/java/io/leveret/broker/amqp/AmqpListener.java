@@ -1,0 +1,113 @@
+package io.leveret.broker.amqp;
+
+import static io.leveret.broker.session.ReplyCode.NOT_ALLOWED;
+
+import io.leveret.broker.util.OwnedThreads;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.WriteBufferWaterMark;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.concurrent.FastThreadLocalThread;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+
+/** The AMQP ports, and the event loops behind them. */
+public final class AmqpListener implements AutoCloseable {
+  private static final long CLOSE_WAIT_MS = 1_000;
+
+  private final OwnedThreads threads = new OwnedThreads("leveret-amqp", FastThreadLocalThread::new);
+  private final EventLoopGroup loops =
+      new MultiThreadIoEventLoopGroup(
+          Runtime.getRuntime().availableProcessors(),
+          threads,
+          Epoll.isAvailable() ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+  private final AmqpOptions options;
+  private final List<Channel> ports = new ArrayList<>();
+  private final Set<Channel> clients = ConcurrentHashMap.newKeySet();
+
+  public AmqpListener(AmqpOptions options) {
+    this.options = options;
+  }
+
+  /** Listens on an address, and returns it with the port that it got. */
+  public InetSocketAddress listen(InetSocketAddress address, Gate gate) throws IOException {
+    ChannelFuture bound =
+        new ServerBootstrap()
+            .group(loops)
+            .channel(
+                Epoll.isAvailable() ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
+            .childOption(ChannelOption.SO_KEEPALIVE, true)
+            // Large reads make large batches; few of them a turn keep other connections waiting
+            // little.
+            .childOption(
+                ChannelOption.RECVBUF_ALLOCATOR,
+                new AdaptiveRecvByteBufAllocator(512, 2 << 10, 256 << 10).maxMessagesPerRead(2))
+            .childOption(
+                ChannelOption.WRITE_BUFFER_WATER_MARK,
+                new WriteBufferWaterMark(128 << 10, 512 << 10))
+            .childHandler(
+                new ChannelInitializer<>() {
+                  @Override
+                  protected void initChannel(Channel client) {
+                    accept(client, gate);
+                  }
+                })
+            .bind(address)
+            .awaitUninterruptibly();
+    if (!bound.isSuccess()) {
+      throw new IOException(bound.cause().getMessage(), bound.cause());
+    }
+    ports.add(bound.channel());
+    return new InetSocketAddress(
+        address.getAddress(), ((InetSocketAddress) bound.channel().localAddress()).getPort());
+  }
+
+  private void accept(Channel client, Gate gate) {
+    clients.add(client);
+    client.closeFuture().addListener(closed -> clients.remove(client));
+    client
+        .pipeline()
+        .addLast(
+            new SocketHandler(
+                options, clients.size() <= options.maxConnections() ? gate : this::refuse));
+  }
+
+  private Gate.Login refuse(String user, String password, InetAddress from) {
+    throw NOT_ALLOWED.because(
+        "connection refused: node connection limit (" + options.maxConnections() + ") is reached");
+  }
+
+  /**
+   * Closes the ports, gives clients a moment to finish their closing handshake, and cuts off the
+   * rest.
+   */
+  @Override
+  public void close() {
+    ports.forEach(port -> port.close().awaitUninterruptibly());
+    long deadlineNs = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(CLOSE_WAIT_MS);
+    for (Channel client : clients) {
+      client
+          .closeFuture()
+          .awaitUninterruptibly(deadlineNs - System.nanoTime(), TimeUnit.NANOSECONDS);
+      client.close().awaitUninterruptibly();
+    }
+    loops.shutdownGracefully(0, CLOSE_WAIT_MS, TimeUnit.MILLISECONDS).awaitUninterruptibly();
+    threads.join();
+  }
+}

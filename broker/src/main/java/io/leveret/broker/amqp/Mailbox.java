@@ -1,0 +1,74 @@
+package io.leveret.broker.amqp;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+
+/**
+ * Brings work from any thread onto a connection's event loop. However many tasks come, the loop is
+ * woken once, and the socket is flushed once after them.
+ */
+final class Mailbox implements Executor {
+  private final Executor loop;
+  private final Runnable turn;
+  private List<Runnable> tasks = new ArrayList<>();
+  private boolean attended;
+
+  /**
+   * Makes an empty mailbox.
+   *
+   * @param turn calls {@link #runTasks}, deals with a failure, and then flushes
+   */
+  Mailbox(Executor loop, Runnable turn) {
+    this.loop = loop;
+    this.turn = turn;
+  }
+
+  @Override
+  public void execute(Runnable task) {
+    synchronized (this) {
+      tasks.add(task);
+      if (attended) {
+        return;
+      }
+      attended = true;
+    }
+    wake();
+  }
+
+  /**
+   * Runs the tasks that are here. Those that they add wait for the next turn, so that others get
+   * theirs.
+   */
+  void runTasks() {
+    List<Runnable> due;
+    synchronized (this) {
+      if (tasks.isEmpty()) {
+        return;
+      }
+      due = tasks;
+      tasks = new ArrayList<>();
+    }
+    due.forEach(Runnable::run);
+  }
+
+  private void wake() {
+    try {
+      loop.execute(this::attend);
+    } catch (RejectedExecutionException stopped) {
+      // The broker has stopped, and this connection with it.
+    }
+  }
+
+  private void attend() {
+    turn.run();
+    synchronized (this) {
+      attended = !tasks.isEmpty();
+      if (!attended) {
+        return;
+      }
+    }
+    wake();
+  }
+}

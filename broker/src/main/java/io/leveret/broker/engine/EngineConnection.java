@@ -1,0 +1,134 @@
+package io.leveret.broker.engine;
+
+import static io.leveret.broker.session.ReplyCode.CONNECTION_FORCED;
+
+import io.leveret.broker.access.Grant;
+import io.leveret.broker.engine.flow.Credit;
+import io.leveret.broker.engine.queue.Batch;
+import io.leveret.broker.engine.queue.MessageQueue;
+import io.leveret.broker.engine.topology.VirtualHost;
+import io.leveret.broker.session.BranchId;
+import io.leveret.broker.session.BrokerException;
+import io.leveret.broker.session.Connection;
+import io.leveret.broker.session.Session;
+import io.leveret.broker.session.Transaction;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** One client's sessions, exclusive queues and credit. Thread-safe. */
+final class EngineConnection implements Connection {
+  /** How many deleted queues may linger in the list of those that it owns. */
+  private static final int MIN_PRUNE_AT = 64;
+
+  final Engine engine;
+  final VirtualHost vhost;
+  final Grant grant;
+  final Credit credit;
+  private final Set<EngineSession> sessions = ConcurrentHashMap.newKeySet();
+  private final Set<MessageQueue> owned = new LinkedHashSet<>();
+  private final CompletableFuture<Void> closed = new CompletableFuture<>();
+  private int pruneAt = MIN_PRUNE_AT;
+  private volatile @Nullable BrokerException endedBy;
+
+  EngineConnection(Engine engine, VirtualHost vhost, Grant grant) {
+    this.engine = engine;
+    this.vhost = vhost;
+    this.grant = grant;
+    this.credit = new Credit(engine.options.initialCredit(), engine.options.topUpCredit());
+  }
+
+  @Override
+  public Session openSession() {
+    checkOpen();
+    EngineSession session = new EngineSession(this);
+    sessions.add(session);
+    return session;
+  }
+
+  @Override
+  public Transaction begin() {
+    checkOpen();
+    return new EngineTransaction(
+        engine.resources, engine.branches, vhost.name(), new Batch(engine.resources));
+  }
+
+  @Override
+  public CompletableFuture<Map<BranchId, Transaction>> prepared() {
+    checkOpen();
+    // An empty list from a stopped store would tell a transaction manager that all is resolved.
+    return engine
+        .resources
+        .journal()
+        .written()
+        .thenApply(
+            working ->
+                engine.branches.list(name -> grant == Grant.ALL || name.equals(vhost.name())));
+  }
+
+  @Override
+  public CompletableFuture<Void> mayPublish() {
+    CompletableFuture<Void> cleared = engine.alarms.cleared();
+    return cleared.isDone() ? credit.available() : cleared;
+  }
+
+  @Override
+  public void charge(long bytes) {
+    engine.resources.memory().add(bytes);
+  }
+
+  @Override
+  public @Nullable String alarm() {
+    return engine.alarms.reason();
+  }
+
+  @Override
+  public CompletableFuture<Void> closed() {
+    return closed;
+  }
+
+  @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // Exclusive queues are not stored.
+  public void close() {
+    if (endedBy == null) {
+      endedBy = CONNECTION_FORCED.because("the connection is closed");
+    }
+    List.copyOf(sessions).forEach(EngineSession::close);
+    synchronized (owned) {
+      owned.forEach(queue -> vhost.deleteQueue(queue, false, false));
+      owned.clear();
+    }
+    engine.forget(this);
+    closed.complete(null);
+  }
+
+  /** Refuses new work from now on, and tells the owner why. */
+  void end(BrokerException reason) {
+    endedBy = reason;
+    closed.completeExceptionally(reason);
+  }
+
+  void checkOpen() {
+    BrokerException reason = endedBy;
+    if (reason != null) {
+      throw reason;
+    }
+  }
+
+  void own(MessageQueue queue) {
+    synchronized (owned) {
+      if (owned.add(queue) && owned.size() >= pruneAt) {
+        owned.removeIf(MessageQueue::isDeleted);
+        pruneAt = Math.max(MIN_PRUNE_AT, 2 * owned.size());
+      }
+    }
+  }
+
+  void forget(EngineSession session) {
+    sessions.remove(session);
+  }
+}

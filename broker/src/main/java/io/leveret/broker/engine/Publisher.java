@@ -1,0 +1,112 @@
+package io.leveret.broker.engine;
+
+import static io.leveret.broker.session.ReplyCode.ACCESS_REFUSED;
+import static io.leveret.broker.session.ReplyCode.PRECONDITION_FAILED;
+
+import io.leveret.broker.access.Grant;
+import io.leveret.broker.engine.queue.Arguments;
+import io.leveret.broker.engine.queue.MessageQueue;
+import io.leveret.broker.engine.routing.Exchange;
+import io.leveret.broker.engine.routing.Route;
+import io.leveret.broker.message.Address;
+import io.leveret.broker.message.FieldTable;
+import io.leveret.broker.message.Message;
+import io.leveret.broker.message.MessageProperties;
+import io.leveret.broker.session.BrokerException;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Checks and routes one session's publishes, and remembers the last route. For one thread. */
+final class Publisher {
+  private static final MessageQueue[] NOWHERE = {};
+
+  private final EngineConnection connection;
+  private final DirectReplies replies;
+  private @Nullable Address routed;
+  private long routedVersion;
+  private MessageQueue[] targets = NOWHERE;
+  private MessageProperties plain = MessageProperties.EMPTY;
+
+  Publisher(EngineConnection connection, DirectReplies replies) {
+    this.connection = connection;
+    this.replies = replies;
+  }
+
+  /** Returns the queues that a message goes to. */
+  MessageQueue[] route(Message message) {
+    long limit = connection.engine.options.maxMessageBytes();
+    if (message.body().length > limit) {
+      throw BrokerException.tooLarge(message.body().length, limit);
+    }
+    Address address = message.address();
+    long version = connection.vhost.version();
+    if (address.equals(routed)
+        && version == routedVersion
+        && !message.properties().hasCopyHeaders()) {
+      return targets;
+    }
+    connection.grant.check(Grant.Permission.WRITE, Grant.Kind.EXCHANGE, address.exchange());
+    Exchange exchange = connection.vhost.exchange(address.exchange());
+    if (exchange.spec().internal()) {
+      throw ACCESS_REFUSED.because("cannot publish to internal " + exchange.description());
+    }
+    if (exchange.spec().type().equals("topic")) {
+      Route.keys(message)
+          .forEach(
+              key -> connection.grant.checkTopic(Grant.Permission.WRITE, address.exchange(), key));
+    }
+    Route route = new Route(connection.vhost, exchange, message);
+    routed = route.followsFromAddress() ? address : null;
+    routedVersion = version;
+    MessageQueue[] found = route.queues();
+    targets = Arrays.equals(found, targets) ? targets : found;
+    return targets;
+  }
+
+  /** Checks a message's properties, and returns it as its consumers will see it. */
+  Message prepare(Message message) {
+    MessageProperties properties = message.properties();
+    if (properties == plain) {
+      return message;
+    }
+    String userId = properties.userId();
+    if (userId != null) {
+      connection.grant.checkUserId(userId);
+    }
+    checkExpiration(properties);
+    Message prepared =
+        replies.address(properties.hasCopyHeaders() ? withoutBlindCopies(message) : message);
+    plain = prepared == message ? properties : plain;
+    return prepared;
+  }
+
+  private static void checkExpiration(MessageProperties properties) {
+    String text =
+        properties.ttlMs() == MessageProperties.INVALID
+                || properties.ttlMs() > Arguments.MAX_DURATION_MS
+            ? properties.expiration()
+            : null;
+    if (text != null) {
+      String fault =
+          !text.matches("[+-]?\\d+")
+              ? "no_integer"
+              : text.startsWith("-")
+                  ? "{value_negative," + text + "}"
+                  : "{value_too_large," + text + "}";
+      throw PRECONDITION_FAILED.because("invalid expiration '" + text + "': " + fault);
+    }
+  }
+
+  private static Message withoutBlindCopies(Message message) {
+    FieldTable headers = message.properties().headers();
+    for (String name : List.of("CC", "BCC")) {
+      if (headers.contains(name) && headers.typeOf(name) != 'A') {
+        throw PRECONDITION_FAILED.because(
+            "invalid message: {unacceptable_type_in_header,\"%s\",%s}"
+                .formatted(name, new Arguments(headers, "").typeName(name)));
+      }
+    }
+    return headers.contains("BCC") ? message.withHeaders(headers.without("BCC")) : message;
+  }
+}

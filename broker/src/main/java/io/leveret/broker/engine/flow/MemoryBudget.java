@@ -1,0 +1,87 @@
+package io.leveret.broker.engine.flow;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Counts the heap that messages take. Above half of the limit memory is tight, and queues page out;
+ * above the limit it is exhausted, and publishers wait.
+ */
+public final class MemoryBudget {
+  private static final long MIN_SHARE = 4 << 10;
+  private static final long MAX_SHARE = 2 << 20;
+
+  private final long limit;
+  private final AtomicLong used = new AtomicLong();
+  private final AtomicLong inTransactions = new AtomicLong();
+  private final AtomicInteger pagedLanes = new AtomicInteger();
+  private volatile Runnable whenTight = () -> {};
+
+  public MemoryBudget(long limit) {
+    this.limit = limit;
+  }
+
+  /**
+   * Sets what to call, on any thread and under any lock, when memory is taken while it is tight.
+   */
+  void whenTight(Runnable listener) {
+    whenTight = listener;
+  }
+
+  public void add(long bytes) {
+    if (bytes != 0 && used.addAndGet(bytes) > limit / 2 && bytes > 0) {
+      whenTight.run();
+    }
+  }
+
+  /**
+   * Notes bytes that an open transaction holds, unless that would give all of them together more
+   * than {@link #transactionLimit}. They cannot be paged, and an alarm would block their commits.
+   */
+  public boolean tryHoldInTransaction(long bytes) {
+    if (inTransactions.addAndGet(bytes) > transactionLimit()) {
+      inTransactions.addAndGet(-bytes);
+      return false;
+    }
+    return true;
+  }
+
+  public void releaseFromTransaction(long bytes) {
+    inTransactions.addAndGet(-bytes);
+  }
+
+  public long transactionLimit() {
+    return limit / 2;
+  }
+
+  public long limit() {
+    return limit;
+  }
+
+  public long used() {
+    return used.get();
+  }
+
+  public boolean isTight() {
+    return used.get() > limit / 2;
+  }
+
+  public boolean isExhausted() {
+    return used.get() > limit;
+  }
+
+  /** Notes that a lane began, or with -1 ceased, to have messages on disk alone. */
+  public void countPagedLane(int change) {
+    pagedLanes.addAndGet(change);
+  }
+
+  /** Returns what one queue may read ahead, or one consumer hold, while memory is short. */
+  public long share() {
+    return Math.max(MIN_SHARE, Math.min(MAX_SHARE, limit / 16 / (1 + pagedLanes.get())));
+  }
+
+  /** Returns what one consumer's unsettled bodies, or one queue's waiting entries, may take now. */
+  public long allowance() {
+    return isTight() ? share() : limit / 8;
+  }
+}

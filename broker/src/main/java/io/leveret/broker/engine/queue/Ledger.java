@@ -1,0 +1,112 @@
+package io.leveret.broker.engine.queue;
+
+import static io.leveret.broker.session.ReplyCode.PRECONDITION_FAILED;
+
+import io.leveret.broker.util.SortedLongMap;
+import io.leveret.broker.util.Timers;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * One session's unsettled deliveries, by tag, and the prefetch limit that its consumers share. The
+ * session's thread uses the first; queues on any thread use the second.
+ */
+public final class Ledger {
+  private final Timers timers;
+  private final SortedLongMap<Entry> unsettled = new SortedLongMap<>();
+  private final Set<QueueConsumer> consumers = ConcurrentHashMap.newKeySet();
+  private final AtomicInteger sharedInUse = new AtomicInteger();
+  private volatile int sharedLimit;
+  private long lastTag;
+
+  public Ledger(Timers timers) {
+    this.timers = timers;
+  }
+
+  /** Moves deliveries, chosen as {@code basic.ack} chooses them, into a batch. */
+  public void settle(long tag, boolean multiple, Outcome outcome, Batch batch) {
+    boolean all = multiple && tag == 0;
+    Entry named = all ? null : unsettled.remove(tag);
+    if (named == null && !all) {
+      throw PRECONDITION_FAILED.because("unknown delivery tag " + Long.toUnsignedString(tag));
+    }
+    for (Entry first;
+        multiple && (first = unsettled.first()) != null && (all || first.tag <= tag); ) {
+      unsettled.pollFirst();
+      batch.settle(first, outcome);
+    }
+    if (named != null) {
+      batch.settle(named, outcome);
+    }
+  }
+
+  /** Fails if the oldest delivery has been out for too long. */
+  public void checkTimeout(long defaultTimeoutMs) {
+    Entry oldest = unsettled.first();
+    if (oldest != null) {
+      long timeoutMs = oldest.queue.config().consumerTimeoutMs().orElse(defaultTimeoutMs);
+      if (timers.nowMs() - oldest.timeMs > timeoutMs) {
+        throw PRECONDITION_FAILED.because(
+            "delivery acknowledgement timed out. Timeout value used: %d ms. This timeout value can be configured"
+                .formatted(timeoutMs));
+      }
+    }
+  }
+
+  public void limitPrefetch(int deliveries) {
+    sharedLimit = deliveries;
+    wakeConsumers();
+  }
+
+  public void pauseConsumers() {
+    consumers.forEach(QueueConsumer::pause);
+  }
+
+  public void cancelConsumers() {
+    List.copyOf(consumers).forEach(QueueConsumer::cancel);
+  }
+
+  long nextTag() {
+    return ++lastTag;
+  }
+
+  void record(Entry entry) {
+    unsettled.add(entry.tag, entry);
+  }
+
+  void join(QueueConsumer consumer) {
+    consumers.add(consumer);
+  }
+
+  void leave(QueueConsumer consumer) {
+    consumers.remove(consumer);
+  }
+
+  /** Takes a place under the shared limit for an entry, and tells whether there was one. */
+  boolean admit(Entry entry) {
+    int limit = sharedLimit;
+    if (limit == 0) {
+      return true;
+    }
+    entry.countsInSharedPrefetch =
+        sharedInUse.getAndUpdate(used -> used < limit ? used + 1 : used) < limit;
+    return entry.countsInSharedPrefetch;
+  }
+
+  /** Gives an entry's place back. Its queue is locked, so other queues hear of it later. */
+  void dismiss(Entry entry) {
+    if (entry.countsInSharedPrefetch) {
+      entry.countsInSharedPrefetch = false;
+      if (sharedInUse.getAndDecrement() == sharedLimit
+          && consumers.stream().anyMatch(other -> other != entry.consumer)) {
+        timers.execute(this::wakeConsumers);
+      }
+    }
+  }
+
+  private void wakeConsumers() {
+    consumers.forEach(consumer -> consumer.queue.resume());
+  }
+}

@@ -1,0 +1,88 @@
+package io.leveret.broker.engine.queue;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+
+/** Enforces a queue's length and age limits. Every method runs under the queue's lock. */
+final class Limits {
+  private final MessageQueue queue;
+  private final Backlog backlog;
+  private final Dispatcher dispatcher;
+  private final Departures departures;
+
+  /** What has a place in the queue, and is not ready yet. */
+  private long reservedCount;
+
+  private long reservedBytes;
+
+  Limits(MessageQueue queue, Backlog backlog, Dispatcher dispatcher, Departures departures) {
+    this.queue = queue;
+    this.backlog = backlog;
+    this.dispatcher = dispatcher;
+    this.departures = departures;
+  }
+
+  /** Marks the entries that the queue has no room for, and reserves room for the rest. */
+  void reserve(List<Entry> arriving) {
+    QueueConfig config = queue.config();
+    boolean refuses = config.overflow() != QueueConfig.Overflow.DROP_HEAD;
+    // Those that go straight on to a consumer take up no room.
+    long passing = refuses && backlog.size() == 0 ? dispatcher.consumers.room() : 0;
+    for (int i = 0; i < arriving.size(); i++) {
+      Entry entry = arriving.get(i);
+      if (refuses && !entry.ignoresLimits) {
+        long count = Math.max(0, backlog.size() + reservedCount - passing);
+        long bytes = count == 0 ? 0 : backlog.bodyBytes() + reservedBytes;
+        entry.refused =
+            count + 1 > config.maxLength() || bytes + entry.bodyBytes > config.maxBytes();
+      }
+      count(entry, 1);
+    }
+  }
+
+  /** Gives back an entry's reserved room. */
+  void release(Entry entry) {
+    count(entry, -1);
+  }
+
+  private void count(Entry entry, int sign) {
+    if (!entry.refused) {
+      reservedCount += sign;
+      reservedBytes += (long) sign * entry.bodyBytes;
+    }
+  }
+
+  /** Drops from the head what has expired or is too much, and returns when next to look. */
+  long enforce(long nowMs) {
+    long nextMs = Entry.NEVER;
+    for (Lane lane : backlog.lanes()) {
+      long expiryMs;
+      do {
+        expiryMs = lane.headExpiryMs();
+      } while (expiryMs <= nowMs && dropHead(lane, Departure.Reason.EXPIRED));
+      nextMs = expiryMs > nowMs ? Math.min(nextMs, expiryMs) : nextMs;
+    }
+    QueueConfig config = queue.config();
+    for (boolean dropping = config.overflow() == QueueConfig.Overflow.DROP_HEAD; dropping; ) {
+      dropping =
+          (backlog.size() > config.maxLength() || backlog.bodyBytes() > config.maxBytes())
+              && dropHead(requireNonNull(backlog.front()), Departure.Reason.MAXLEN);
+    }
+    return nextMs;
+  }
+
+  /**
+   * Tells whether it could. If not, the head is on disk, and the queue looks again once it is read.
+   */
+  private boolean dropHead(Lane lane, Departure.Reason reason) {
+    Entry head = lane.peek(Lane.START);
+    if (head != null) {
+      lane.take(head);
+      dispatcher.deadLetter(head, reason);
+    } else if (!departures.isBusy()) {
+      lane.read(Lane.START, KeyRanges.NONE);
+    }
+    return head != null;
+  }
+}

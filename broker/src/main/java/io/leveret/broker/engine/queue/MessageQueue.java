@@ -1,0 +1,363 @@
+package io.leveret.broker.engine.queue;
+
+import static io.leveret.broker.session.ReplyCode.NOT_FOUND;
+import static io.leveret.broker.session.ReplyCode.PRECONDITION_FAILED;
+
+import io.leveret.broker.engine.flow.Pageable;
+import io.leveret.broker.message.Message;
+import io.leveret.broker.session.QueueInfo;
+import io.leveret.broker.session.QueueSpec;
+import io.leveret.broker.session.Subscription;
+import io.leveret.broker.session.SubscriptionListener;
+import io.leveret.broker.session.SubscriptionSpec;
+import io.leveret.broker.store.Changes;
+import io.leveret.broker.store.ListSummary;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+
+/**
+ * A queue: its lock, and the parts behind it. Each locked operation ends in {@link #advance}, which
+ * does whatever has become possible. Thread-safe.
+ */
+public final class MessageQueue implements Pageable {
+  /** The most that one turn with the lock pages out. */
+  private static final long PAGE_OUT_BYTES = 4 << 20;
+
+  private final long id;
+  private final QueueSpec spec;
+  private final String description;
+  private final QueueConfig config;
+  private final Resources resources;
+  private final QueueHost host;
+  private final Pager pager;
+  private final Backlog backlog;
+  private final Schedule schedule;
+  private final Departures departures;
+  private final Dispatcher dispatcher;
+  private final Limits limits;
+  private final Intake intake;
+  private final Set<QueueConsumer> awaitingDrain = new LinkedHashSet<>();
+  private ToLongFunction<Message> delays = message -> 0;
+  private volatile boolean deleted;
+  private long lastUsedMs;
+  private long timerAtMs = Entry.NEVER;
+  private Runnable cancelTimer = () -> {};
+
+  /**
+   * Makes an empty queue.
+   *
+   * @param description how errors name it
+   */
+  @SuppressWarnings("NullAway") // The parts only keep their reference to the queue.
+  public MessageQueue(
+      long id,
+      QueueSpec spec,
+      String description,
+      QueueConfig config,
+      Resources resources,
+      QueueHost host) {
+    this.id = id;
+    this.spec = spec;
+    this.description = description;
+    this.config = config;
+    this.resources = resources;
+    this.host = host;
+    this.pager = new Pager(this, resources);
+    this.backlog = new Backlog(id, pager);
+    this.schedule = new Schedule(id, pager);
+    this.departures = new Departures(this, resources, host);
+    this.dispatcher = new Dispatcher(this, backlog, departures, pager);
+    this.limits = new Limits(this, backlog, dispatcher, departures);
+    this.intake = new Intake(this, backlog, schedule, limits, dispatcher, pager);
+    this.lastUsedMs = resources.timers().nowMs();
+  }
+
+  /** Returns the id of the queue that owns a list in the journal. */
+  public static long ownerOf(long list) {
+    return list >>> Lane.NUMBER_BITS;
+  }
+
+  public long id() {
+    return id;
+  }
+
+  public QueueSpec spec() {
+    return spec;
+  }
+
+  public QueueConfig config() {
+    return config;
+  }
+
+  public String description() {
+    return description;
+  }
+
+  /** Tells whether it outlives the process. An exclusive queue ends with its connection. */
+  public boolean isDurable() {
+    return spec.durable() && !spec.exclusive();
+  }
+
+  public boolean isDeleted() {
+    return deleted;
+  }
+
+  public synchronized QueueInfo info() {
+    return new QueueInfo(spec, dispatcher.readyCount(), dispatcher.consumers.count());
+  }
+
+  /** Takes over one of its lists from an earlier run. Call {@link #resume} after the last. */
+  public synchronized void restore(long list, ListSummary stored) {
+    int number = laneNumber(list);
+    (number < Schedule.FIRST_LANE ? backlog.lane(number) : schedule.addLane(number))
+        .restore(stored);
+  }
+
+  /** Makes it hold each new message back, for as many ms as the function says. */
+  public synchronized void delayBy(ToLongFunction<Message> delayMs) {
+    delays = delayMs;
+  }
+
+  /** Counts as a use, which puts off {@code x-expires}. */
+  public void touch() {
+    update(() -> lastUsedMs = resources.timers().nowMs());
+  }
+
+  public Subscription subscribe(
+      SubscriptionSpec subscription, SubscriptionListener listener, Ledger ledger) {
+    QueueConsumer consumer =
+        new QueueConsumer(this, subscription, listener, ledger, resources.memory());
+    synchronized (this) {
+      if (deleted) {
+        throw NOT_FOUND.because("no " + description);
+      }
+      dispatcher.consumers.add(consumer);
+      ledger.join(consumer);
+      advance(resources.timers().nowMs());
+    }
+    return consumer;
+  }
+
+  /** Drops the messages that no consumer has, and returns how many were ready. */
+  public synchronized long purge() {
+    long count = dispatcher.readyCount();
+    dispatcher.purge();
+    schedule.lanes().forEach(Lane::purge);
+    advance(resources.timers().nowMs());
+    return count;
+  }
+
+  /**
+   * Ends the queue, and returns how many messages were ready. Its messages leave the journal along
+   * with the changes given, which the caller must submit.
+   */
+  public synchronized long delete(boolean ifUnused, boolean ifEmpty, Changes changes) {
+    long count = dispatcher.readyCount();
+    if (ifEmpty && count > 0) {
+      throw PRECONDITION_FAILED.because(description + " not empty");
+    }
+    if (ifUnused && dispatcher.consumers.count() > 0) {
+      throw PRECONDITION_FAILED.because(description + " in use");
+    }
+    deleted = true;
+    dispatcher.purge();
+    schedule.lanes().forEach(Lane::purge);
+    pager.dropChanges();
+    lanes().forEach(lane -> changes.removeList(lane.list));
+    dispatcher.consumers.all().forEach(QueueConsumer::queueDeleted);
+    cancelTimer.run();
+    pager.flush();
+    return count;
+  }
+
+  @Override
+  public synchronized boolean pageOut(long keepBytes) {
+    boolean found = pageOutBeyond(keepBytes);
+    pager.flush();
+    return found;
+  }
+
+  @Override
+  public void resume() {
+    update(() -> dispatcher.consumers.all().forEach(dispatcher.consumers::offer));
+  }
+
+  long delayMs(Message message) {
+    return delays.applyAsLong(message);
+  }
+
+  Entry newEntry(Message message) {
+    return new Entry(this, backlog.lowest(), message, message.body().length);
+  }
+
+  /** Takes a stored message, which a prepared transaction has settled, out of the ready ones. */
+  synchronized Entry withhold(long list, long key, int bodyBytes) {
+    Entry entry = new Entry(this, backlog.lane(laneNumber(list)), null, bodyBytes);
+    entry.key = key;
+    entry.durable = true;
+    entry.stored = true;
+    entry.expiresAtMs = 0; // Not known until it is read.
+    entry.lane.withhold(entry);
+    resources.memory().add(Entry.BYTES);
+    return entry;
+  }
+
+  synchronized void reserve(Visit visit) {
+    intake.reserve(visit);
+  }
+
+  synchronized boolean wouldRefuse(Visit visit) {
+    return intake.wouldRefuse(visit);
+  }
+
+  /** Carries out a visit, and tells whether that sent messages to the disk. */
+  synchronized boolean end(Visit visit, Visit.State state) {
+    visit.state = state;
+    for (Entry entry : visit.settled) {
+      dispatcher.settle(entry, entry.outcome, visit.timeMs);
+    }
+    intake.admit();
+    // The visit's own time, so that a message with a TTL of 0 gets its one chance.
+    return advance(visit.timeMs);
+  }
+
+  synchronized void refill(QueueConsumer consumer) {
+    if (!consumer.hasMail() && !consumer.ended) {
+      consumer.want();
+      dispatcher.consumers.offer(consumer);
+      if (dispatcher.readyCount() > 0) {
+        advance(resources.timers().nowMs());
+      }
+    }
+    consumer.swap();
+    dispatcher.consumers.offer(consumer);
+  }
+
+  /** Ends the entries that a consumer took without acks, and empties the list. */
+  synchronized void autoAck(List<Entry> entries) {
+    for (Entry entry : entries) {
+      if (entry.stored) {
+        pager.changes().remove(entry.lane.list, entry.key);
+      }
+      dispatcher.settle(entry, Outcome.ACK, 0);
+    }
+    entries.clear();
+    advance(resources.timers().nowMs());
+  }
+
+  synchronized boolean isDrainedFor(QueueConsumer consumer) {
+    boolean reading = consumer.waitsForDisk && backlog.size() > 0 && pager.canWrite();
+    if (!consumer.hasMail() && (deleted || !(reading || intake.isHoldingBack()))) {
+      return true;
+    }
+    awaitingDrain.add(consumer);
+    return false;
+  }
+
+  synchronized void pause(QueueConsumer consumer, List<Entry> autoAcked) {
+    awaitingDrain.remove(consumer);
+    consumer.withdraw().forEach(entry -> dispatcher.settle(entry, Outcome.RELEASE, 0));
+    autoAck(autoAcked);
+  }
+
+  void unsubscribe(QueueConsumer consumer, List<Entry> autoAcked) {
+    boolean unused;
+    synchronized (this) {
+      consumer.ended = true;
+      unused =
+          dispatcher.remove(consumer) && consumer.counts() && dispatcher.consumers.count() == 0;
+      lastUsedMs = resources.timers().nowMs();
+      pause(consumer, autoAcked);
+    }
+    if (unused && spec.autoDelete()) {
+      host.deleteUnused(this);
+    }
+  }
+
+  /** Runs an action under the lock. */
+  synchronized void update(Runnable action) {
+    action.run();
+    advance(resources.timers().nowMs());
+  }
+
+  /** Does whatever has become possible, and tells whether that sent messages to the disk. */
+  private boolean advance(long nowMs) {
+    // Once the store has stopped, acks could not be kept, and deliveries would only be repeated.
+    if (!deleted && (pager.canWrite() || !isDurable())) {
+      dispatcher.dispatch(nowMs);
+      long nextMs = Math.min(limits.enforce(nowMs), releaseDue(nowMs));
+      if (resources.memory().isTight()) {
+        pageOutBeyond(2 * resources.memory().share());
+      }
+      wakeAt(Math.min(Math.min(nextMs, dispatcher.nextRetryMs()), unusedUntilMs()), nowMs);
+    }
+    boolean pagedOut = pager.isPagingOut();
+    pager.flush();
+    departures.forwardNext();
+    if (!awaitingDrain.isEmpty()) {
+      awaitingDrain.forEach(QueueConsumer::signal);
+      awaitingDrain.clear();
+    }
+    return pagedOut;
+  }
+
+  /** Sends on the delayed messages that are due, and returns when next to look. */
+  private long releaseDue(long nowMs) {
+    for (Entry due; !departures.isBusy() && (due = schedule.pollDue(nowMs)) != null; ) {
+      departures.add(due, Departure.Reason.DUE);
+    }
+    long nextMs = schedule.nextDueMs();
+    return nextMs > nowMs ? nextMs : Entry.NEVER;
+  }
+
+  private boolean pageOutBeyond(long keepBytes) {
+    boolean found = false;
+    for (Lane lane : pager.canWrite() ? lanes() : List.<Lane>of()) {
+      long excess = lane.residentBytes() - keepBytes;
+      if (excess > 0) {
+        lane.pageOut(Math.min(excess, PAGE_OUT_BYTES));
+        found = true;
+      }
+    }
+    return found;
+  }
+
+  private long unusedUntilMs() {
+    return config.expiresMs() == 0 || dispatcher.consumers.count() > 0
+        ? Entry.NEVER
+        : lastUsedMs + config.expiresMs();
+  }
+
+  private void wakeAt(long timeMs, long nowMs) {
+    if (timeMs < timerAtMs) {
+      cancelTimer.run();
+      timerAtMs = timeMs;
+      cancelTimer = resources.timers().schedule(this::wake, timeMs - nowMs);
+    }
+  }
+
+  private void wake() {
+    boolean expired;
+    synchronized (this) {
+      expired = unusedUntilMs() <= resources.timers().nowMs();
+    }
+    if (expired) {
+      host.deleteUnused(this);
+    }
+    update(() -> timerAtMs = Entry.NEVER);
+  }
+
+  private List<Lane> lanes() {
+    List<Lane> lanes = new ArrayList<>(schedule.lanes());
+    Collections.addAll(lanes, backlog.lanes());
+    return lanes;
+  }
+
+  private static int laneNumber(long list) {
+    return (int) (list & ((1 << Lane.NUMBER_BITS) - 1));
+  }
+}

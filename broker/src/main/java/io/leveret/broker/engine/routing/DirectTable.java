@@ -1,0 +1,34 @@
+package io.leveret.broker.engine.routing;
+
+import io.leveret.broker.message.Message;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
+/** Matches the whole routing key. */
+final class DirectTable implements BindingTable {
+  private final Map<String, LinkSet> byKey = new ConcurrentHashMap<>();
+
+  @Override
+  public void add(Link link) {
+    byKey.computeIfAbsent(link.binding().key(), key -> new LinkSet()).add(link);
+  }
+
+  @Override
+  public void remove(Link link) {
+    byKey.computeIfPresent(
+        link.binding().key(),
+        (key, links) -> {
+          links.remove(link);
+          return links.isEmpty() ? null : links;
+        });
+  }
+
+  @Override
+  public void match(String routingKey, Message message, Consumer<Link> matched) {
+    LinkSet links = byKey.get(routingKey);
+    if (links != null) {
+      links.forEach(matched);
+    }
+  }
+}

@@ -1,0 +1,373 @@
+package io.leveret.broker.engine.topology;
+
+import static io.leveret.broker.session.ReplyCode.ACCESS_REFUSED;
+import static io.leveret.broker.session.ReplyCode.CONNECTION_FORCED;
+import static io.leveret.broker.session.ReplyCode.INTERNAL_ERROR;
+import static io.leveret.broker.session.ReplyCode.NOT_FOUND;
+import static io.leveret.broker.session.ReplyCode.PRECONDITION_FAILED;
+import static io.leveret.broker.session.ReplyCode.RESOURCE_LOCKED;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.leveret.broker.engine.queue.Arguments;
+import io.leveret.broker.engine.queue.MessageQueue;
+import io.leveret.broker.engine.queue.QueueConfig;
+import io.leveret.broker.engine.queue.QueueHost;
+import io.leveret.broker.engine.queue.QueueType;
+import io.leveret.broker.engine.queue.Resources;
+import io.leveret.broker.engine.routing.Exchange;
+import io.leveret.broker.engine.routing.Link;
+import io.leveret.broker.engine.routing.Route;
+import io.leveret.broker.message.FieldTable;
+import io.leveret.broker.session.Binding;
+import io.leveret.broker.session.BrokerException;
+import io.leveret.broker.session.ExchangeSpec;
+import io.leveret.broker.session.QueueSpec;
+import io.leveret.broker.store.Changes;
+import io.leveret.broker.store.Journal;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A sealed namespace of exchanges, queues and bindings. A future here is the change's sync. */
+public final class VirtualHost implements Route.Directory {
+  private static final CompletableFuture<Void> DONE = completedFuture(null);
+
+  /**
+   * What every vhost uses.
+   *
+   * @param stopping whether the broker is stopping, when consumers leave without anyone's wish
+   */
+  public record Services(Resources resources, Catalog catalog, BooleanSupplier stopping) {}
+
+  /** A queue, and the sync of its declaration. */
+  public record Declared(MessageQueue queue, CompletableFuture<Void> synced) {}
+
+  private final String name;
+  private final Services services;
+  private final QueueHost host;
+  private final Map<String, Exchange> exchanges = new ConcurrentHashMap<>();
+  private final Map<String, MessageQueue> queues = new ConcurrentHashMap<>();
+  private final Map<MessageQueue, Exchange> waitingRooms = new ConcurrentHashMap<>();
+
+  /** The connection that owns each exclusive queue. */
+  private final Map<MessageQueue, Object> owners = new ConcurrentHashMap<>();
+
+  private final Map<Object, Set<Link>> linksByDestination = new HashMap<>();
+  private final AtomicLong version = new AtomicLong();
+  private volatile QueueType defaultQueueType;
+  private boolean deleted;
+
+  /** Whoever finds a durable thing already there must wait until its creation is synced. */
+  private CompletableFuture<Void> lastSync = DONE;
+
+  @SuppressWarnings("NullAway") // The forwarder only keeps its reference to the vhost.
+  public VirtualHost(String name, QueueType defaultQueueType, Services services) {
+    this.name = name;
+    this.defaultQueueType = defaultQueueType;
+    this.services = services;
+    this.host = new Forwarder(this, services);
+    Declarations.BUILT_IN.forEach(spec -> addExchange(spec, 0));
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public QueueType defaultQueueType() {
+    return defaultQueueType;
+  }
+
+  public synchronized CompletableFuture<Void> setDefaultQueueType(QueueType type) {
+    defaultQueueType = type;
+    return change(true, changes -> Catalog.add(this, changes));
+  }
+
+  /** Returns a number that changes whenever a route may have. */
+  public long version() {
+    return version.get();
+  }
+
+  /** Returns its queues, the hidden ones too. */
+  public Stream<MessageQueue> allQueues() {
+    return Stream.concat(queues.values().stream(), waitingRooms.keySet().stream());
+  }
+
+  @Override
+  public @Nullable Exchange findExchange(String exchange) {
+    return exchanges.get(exchange);
+  }
+
+  @Override
+  public @Nullable MessageQueue findQueue(String queue) {
+    return queues.get(queue);
+  }
+
+  public Exchange exchange(String exchange) {
+    return found(exchanges.get(exchange), "exchange", exchange);
+  }
+
+  /** Returns a queue that this connection may use. */
+  public MessageQueue queue(String queue, Object connection) {
+    MessageQueue found = found(queues.get(queue), "queue", queue);
+    if (found.spec().exclusive() && owners.get(found) != connection) {
+      throw locked(found);
+    }
+    return found;
+  }
+
+  public synchronized CompletableFuture<Void> declareExchange(ExchangeSpec spec) {
+    Exchange checked = new Exchange(spec, describe("exchange", spec.name()));
+    Exchange existing = exchanges.get(spec.name());
+    if (existing != null) {
+      Declarations.checkSame(checked.spec(), existing);
+      return spec.durable() ? lastSync : DONE;
+    }
+    Declarations.checkName("exchange", spec.name());
+    long waitingRoomId = checked.delays() ? services.catalog.nextQueueId() : 0;
+    return change(
+        spec.durable(), changes -> Catalog.add(this, addExchange(spec, waitingRoomId), changes));
+  }
+
+  public synchronized CompletableFuture<Void> deleteExchange(
+      String exchangeName, boolean ifUnused) {
+    if (Declarations.isReserved(exchangeName)) {
+      throw ACCESS_REFUSED.because(
+          "deletion of system " + describe("exchange", exchangeName) + " not allowed");
+    }
+    Exchange exchange = exchanges.get(exchangeName);
+    if (exchange != null && ifUnused && !exchange.links().isEmpty()) {
+      throw PRECONDITION_FAILED.because(exchange.description() + " in use");
+    }
+    return exchange == null
+        ? DONE
+        : change(
+            exchange.spec().durable(),
+            changes -> remove(new ArrayDeque<>(List.of(exchange)), changes));
+  }
+
+  /**
+   * Creates a queue, or checks the one that exists.
+   *
+   * @param serverNamed whether the broker chose the name
+   */
+  public synchronized Declared declareQueue(
+      QueueSpec spec, boolean serverNamed, Object connection) {
+    String description = describe("queue", spec.name());
+    MessageQueue existing = queues.get(spec.name());
+    QueueType type =
+        Declarations.typeOf(
+            spec,
+            serverNamed,
+            existing == null ? defaultQueueType : existing.config().type(),
+            description);
+    if (existing != null) {
+      if (queue(spec.name(), connection).spec().exclusive() != spec.exclusive()) {
+        throw locked(existing);
+      }
+      Declarations.checkSame(spec, existing);
+      Arguments.checkSame(QueueType.ARGUMENT, description, type, existing.config().type());
+      existing.touch();
+      return new Declared(existing, existing.isDurable() ? lastSync : DONE);
+    }
+    if (!serverNamed) {
+      Declarations.checkName("queue", spec.name());
+    }
+    MessageQueue queue = newQueue(spec, type, services.catalog.nextQueueId(), description);
+    // Its definition must reach the journal before a message can, or a sync would not cover both.
+    CompletableFuture<Void> synced =
+        change(queue.isDurable(), changes -> Catalog.add(this, queue, changes));
+    if (spec.exclusive()) {
+      owners.put(queue, connection);
+    }
+    queues.put(spec.name(), queue);
+    version.incrementAndGet();
+    queue.touch();
+    return new Declared(queue, synced);
+  }
+
+  /** Deletes a queue unless that is done already, and gives the number of its ready messages. */
+  public synchronized CompletableFuture<Long> deleteQueue(
+      MessageQueue queue, boolean ifUnused, boolean ifEmpty) {
+    AtomicLong count = new AtomicLong();
+    return (queue.isDeleted()
+            ? DONE
+            : change(
+                queue.isDurable(),
+                changes -> {
+                  count.set(queue.delete(ifUnused, ifEmpty, changes));
+                  remove(forget(queue, changes), changes);
+                }))
+        .thenApply(synced -> count.get());
+  }
+
+  public synchronized CompletableFuture<Void> bind(Binding binding, Object connection) {
+    Link link = resolve(binding, connection);
+    if (link.source().link(binding) != null) {
+      return link.isDurable() ? lastSync : DONE;
+    }
+    return change(link.isDurable(), changes -> Catalog.add(this, add(link), changes));
+  }
+
+  public synchronized CompletableFuture<Void> unbind(Binding binding, Object connection) {
+    if (!binding.toExchange() && queues.containsKey(binding.destination())) {
+      queue(binding.destination(), connection);
+    }
+    Exchange source = exchanges.get(binding.source());
+    Link link = source == null ? null : source.link(binding);
+    return link == null
+        ? DONE
+        : change(link.isDurable(), changes -> remove(unlink(List.of(link), changes), changes));
+  }
+
+  /** Deletes the vhost and all in it, along with some other changes. */
+  public synchronized CompletableFuture<Void> delete(Consumer<Changes> alongWith) {
+    CompletableFuture<Void> synced =
+        change(
+            true,
+            changes -> {
+              for (MessageQueue queue : List.copyOf(queues.values())) {
+                queue.delete(false, false, changes);
+                forget(queue, changes);
+              }
+              remove(new ArrayDeque<>(exchanges.values()), changes);
+              Catalog.remove(this, changes);
+              alongWith.accept(changes);
+            });
+    deleted = true;
+    return synced;
+  }
+
+  @Nullable Exchange exchangeWaitingIn(MessageQueue queue) {
+    return waitingRooms.get(queue);
+  }
+
+  Exchange addExchange(ExchangeSpec spec, long waitingRoomId) {
+    Exchange exchange = new Exchange(spec, describe("exchange", spec.name()));
+    if (exchange.delays()) {
+      QueueSpec room = new QueueSpec(spec.name(), spec.durable(), false, false, FieldTable.EMPTY);
+      MessageQueue queue = newQueue(room, QueueType.QUORUM, waitingRoomId, exchange.description());
+      queue.delayBy(Route::delayMs);
+      exchange.setWaitingRoom(queue);
+      waitingRooms.put(queue, exchange);
+    }
+    exchanges.put(spec.name(), exchange);
+    return exchange;
+  }
+
+  void addQueue(QueueSpec spec, QueueType type, long id) {
+    queues.put(spec.name(), newQueue(spec, type, id, describe("queue", spec.name())));
+  }
+
+  void addLink(Binding binding) {
+    add(resolve(binding, this));
+  }
+
+  private MessageQueue newQueue(QueueSpec spec, QueueType type, long id, String description) {
+    return new MessageQueue(
+        id, spec, description, QueueConfig.of(spec, type, description), services.resources, host);
+  }
+
+  private Link resolve(Binding binding, Object connection) {
+    Exchange source = exchange(binding.source());
+    return binding.toExchange()
+        ? new Link(binding, source, null, exchange(binding.destination()))
+        : new Link(binding, source, queue(binding.destination(), connection), null);
+  }
+
+  private Link add(Link link) {
+    link.source().add(link);
+    linksByDestination
+        .computeIfAbsent(link.destination(), destination -> new LinkedHashSet<>(2))
+        .add(link);
+    return link;
+  }
+
+  /** Returns the auto-delete exchanges that have lost their last binding. */
+  private Deque<Exchange> forget(MessageQueue queue, Changes changes) {
+    queues.remove(queue.spec().name());
+    owners.remove(queue);
+    Catalog.remove(queue, changes);
+    return unlink(linksByDestination.getOrDefault(queue, Set.of()), changes);
+  }
+
+  /** Returns the auto-delete exchanges that have lost their last binding. */
+  private Deque<Exchange> unlink(Collection<Link> links, Changes changes) {
+    Deque<Exchange> abandoned = new ArrayDeque<>();
+    for (Link link : List.copyOf(links)) {
+      link.source().remove(link);
+      linksByDestination.computeIfPresent(
+          link.destination(), (destination, all) -> all.remove(link) && all.isEmpty() ? null : all);
+      Catalog.remove(this, link, changes);
+      if (link.source().spec().autoDelete() && link.source().links().isEmpty()) {
+        abandoned.add(link.source());
+      }
+    }
+    return abandoned;
+  }
+
+  /** Removes exchanges, and in turn the auto-delete ones that this leaves unbound. */
+  private void remove(Deque<Exchange> doomed, Changes changes) {
+    for (Exchange exchange; (exchange = doomed.poll()) != null; ) {
+      if (exchanges.remove(exchange.spec().name(), exchange)) {
+        unlink(exchange.links(), changes);
+        doomed.addAll(unlink(linksByDestination.getOrDefault(exchange, Set.of()), changes));
+        Catalog.remove(this, exchange, changes);
+        MessageQueue waitingRoom = exchange.waitingRoom();
+        if (waitingRoom != null) {
+          waitingRoom.delete(false, false, changes);
+          waitingRooms.remove(waitingRoom);
+        }
+      }
+    }
+  }
+
+  /** Makes a change in memory, and writes it as one atomic group. */
+  private CompletableFuture<Void> change(boolean durable, Consumer<Changes> action) {
+    Journal journal = services.resources.journal();
+    if (deleted) {
+      throw CONNECTION_FORCED.because("vhost '" + name + "' is deleted");
+    } else if (durable && journal.isStopped()) {
+      throw INTERNAL_ERROR.because(
+          "the store has stopped, so nothing durable can change; the broker's log says why");
+    }
+    Changes changes = new Changes();
+    action.accept(changes);
+    version.incrementAndGet();
+    if (!durable) {
+      journal.write(changes);
+      return DONE;
+    }
+    lastSync = journal.commit(changes);
+    return lastSync;
+  }
+
+  private <T> T found(@Nullable T thing, String kind, String thingName) {
+    if (thing == null) {
+      throw NOT_FOUND.because("no " + describe(kind, thingName));
+    }
+    return thing;
+  }
+
+  private String describe(String kind, String thingName) {
+    return kind + " '" + thingName + "' in vhost '" + name + "'";
+  }
+
+  private static BrokerException locked(MessageQueue queue) {
+    return RESOURCE_LOCKED.because(
+        "cannot obtain exclusive access to locked "
+            + queue.description()
+            + ". It could be originally declared on another connection or the exclusive property value does not match that of the original declaration.");
+  }
+}

@@ -1,0 +1,26 @@
+package io.leveret.broker.message;
+
+import java.util.Arrays;
+
+/**
+ * Decodes addresses and properties, and hands back the previous one when its bytes come again. A
+ * run of similar messages then shares one validated copy. For one thread.
+ */
+public final class Interner {
+  private Address address = Address.of("", "");
+  private MessageProperties properties = MessageProperties.EMPTY;
+
+  public Address address(byte[] encoded) {
+    if (!Arrays.equals(encoded, address.encoded())) {
+      address = Address.decode(encoded);
+    }
+    return address;
+  }
+
+  public MessageProperties properties(byte[] encoded) {
+    if (!Arrays.equals(encoded, properties.encoded())) {
+      properties = MessageProperties.decode(encoded);
+    }
+    return properties;
+  }
+}

@@ -1,0 +1,5 @@
+/** Starts and stops a broker: embedded through {@link io.leveret.broker.Broker}, or standalone. */
+@NullMarked
+package io.leveret.broker;
+
+import org.jspecify.annotations.NullMarked;

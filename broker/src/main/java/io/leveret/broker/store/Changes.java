@@ -1,0 +1,79 @@
+package io.leveret.broker.store;
+
+import io.leveret.broker.message.Message;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Changes that reach the journal in order, and all or not at all. One thread builds them, and lets
+ * go once they are submitted.
+ */
+public final class Changes {
+  private final List<Change> changes = new ArrayList<>();
+  private Change.@Nullable Removal lastRemoval;
+  private long messageBytes;
+
+  public Changes define(String name, byte[] value) {
+    return add(new Change.Definition(name, value));
+  }
+
+  public Changes undefine(String name) {
+    return add(new Change.Definition(name, null));
+  }
+
+  /**
+   * Stores a message once; the result takes the lists that it goes into.
+   *
+   * @param durable false to page it out only until the process ends
+   */
+  public MessageRecord append(Message message, long enqueuedAtMs, boolean durable) {
+    MessageRecord record = new MessageRecord(message, enqueuedAtMs, durable);
+    messageBytes += message.size();
+    add(record);
+    return record;
+  }
+
+  public Changes update(long list, long key, int failedAttempts, boolean redelivered) {
+    return add(new Change.Update(list, key, MessageRecord.state(failedAttempts, redelivered)));
+  }
+
+  public Changes remove(long list, long key) {
+    return remove(list, key, key);
+  }
+
+  /** Removes whatever the list has from one key to another, both included. */
+  public Changes remove(long list, long firstKey, long lastKey) {
+    Change.Removal removal = lastRemoval;
+    if (removal == null || removal.isFull()) {
+      removal = new Change.Removal();
+      add(removal);
+      lastRemoval = removal;
+    }
+    removal.add(list, firstKey, lastKey);
+    return this;
+  }
+
+  public Changes removeList(long list) {
+    return remove(list, Long.MIN_VALUE, Long.MAX_VALUE);
+  }
+
+  public boolean isEmpty() {
+    return changes.isEmpty();
+  }
+
+  /** Returns the size of the messages that these changes hold in memory. */
+  public long messageBytes() {
+    return messageBytes;
+  }
+
+  List<Change> list() {
+    return changes;
+  }
+
+  private Changes add(Change change) {
+    changes.add(change);
+    lastRemoval = null;
+    return this;
+  }
+}

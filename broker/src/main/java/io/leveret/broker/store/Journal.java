@@ -1,0 +1,290 @@
+package io.leveret.broker.store;
+
+import static java.lang.System.Logger.Level.ERROR;
+import static java.lang.System.Logger.Level.WARNING;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.leveret.broker.store.disk.Disk;
+import io.leveret.broker.util.OwnedThreads;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The journal's front door. Requests queue up, and one thread serves them in order: it writes all
+ * that is pending, syncs once if anyone waits for that, completes them all, and then reads. Futures
+ * complete on that thread. The first failure stops the journal for good, since after a failed sync
+ * nobody knows what the file holds.
+ */
+public final class Journal implements AutoCloseable {
+  private static final System.Logger LOG = System.getLogger(Journal.class.getName());
+  private static final long SETTLE_AFTER_NS = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final long IDLE_EVERY_NS = TimeUnit.SECONDS.toNanos(1);
+
+  private record Write(Changes changes, boolean sync, CompletableFuture<Void> done) {}
+
+  private record Read(
+      long list,
+      long firstKey,
+      long lastKey,
+      int maxCount,
+      long maxBytes,
+      CompletableFuture<List<StoredMessage>> done) {}
+
+  private final Disk disk;
+  private final JournalOptions options;
+  private final JournalFiles files;
+  private final OwnedThreads threads = new OwnedThreads("leveret-journal");
+  private final Thread thread = threads.newThread(this::run);
+  private final AtomicLong pendingBytes = new AtomicLong();
+  private final Object lock = new Object();
+  private List<Write> writes = new ArrayList<>();
+  private List<Read> reads = new ArrayList<>();
+  private boolean sleeping;
+  private volatile boolean closing;
+  private volatile @Nullable IOException failure;
+  private volatile boolean shortOfSpace;
+  private long nextSpaceCheckAt;
+
+  /**
+   * Recovers the journal in a folder, which it does not close. It serves nothing until it is
+   * started or stepped.
+   *
+   * @throws UnreadableJournalException if it is damaged or of a newer format
+   */
+  public Journal(Disk disk, JournalOptions options) throws IOException {
+    this.disk = disk;
+    this.options = options;
+    this.shortOfSpace = disk.freeBytes() < options.minFreeBytes();
+    this.files = new JournalFiles(disk, options);
+  }
+
+  /** Returns the recovered definitions by name. Call it before the start. */
+  public NavigableMap<String, byte[]> definitions() {
+    return files.index.definitionsThrough(Long.MAX_VALUE);
+  }
+
+  /** Returns the recovered lists by id. Call it before the start. */
+  public Map<Long, ListSummary> lists() throws IOException {
+    return files.index.summaries();
+  }
+
+  public void start() {
+    thread.start();
+  }
+
+  /** Completes once these changes, and all before them, are synced. */
+  public CompletableFuture<Void> commit(Changes changes) {
+    return submit(new Write(changes, true, new CompletableFuture<>()));
+  }
+
+  /** Writes changes that nobody waits for. They are synced with the next commit, or when idle. */
+  @SuppressWarnings("FutureReturnValueIgnored") // A failure is logged, and fails what comes after.
+  public void write(Changes changes) {
+    if (!changes.isEmpty()) {
+      submit(new Write(changes, false, new CompletableFuture<>()));
+    }
+  }
+
+  /** Completes once all that was submitted so far is written. */
+  public CompletableFuture<Void> written() {
+    return submit(new Write(new Changes(), false, new CompletableFuture<>()));
+  }
+
+  /**
+   * Reads a list's messages from one key to another, in order. It stops early only at the count, or
+   * at the message that reaches the size. It sees every change submitted before it.
+   */
+  public CompletableFuture<List<StoredMessage>> read(
+      long list, long firstKey, long lastKey, int maxCount, long maxBytes) {
+    Read read = new Read(list, firstKey, lastKey, maxCount, maxBytes, new CompletableFuture<>());
+    return enqueue(() -> reads.add(read), read.done);
+  }
+
+  /** Returns the size of the messages that wait to be written. */
+  public long pendingBytes() {
+    return pendingBytes.get();
+  }
+
+  public boolean isShortOfSpace() {
+    return shortOfSpace;
+  }
+
+  public boolean isStopped() {
+    return failure != null;
+  }
+
+  private CompletableFuture<Void> submit(Write write) {
+    return enqueue(
+        () -> {
+          writes.add(write);
+          pendingBytes.addAndGet(write.changes.messageBytes());
+        },
+        write.done);
+  }
+
+  private <T> CompletableFuture<T> enqueue(Runnable add, CompletableFuture<T> done) {
+    boolean wake;
+    synchronized (lock) {
+      IOException stopped = failure;
+      if (stopped != null) {
+        return failedFuture(stopped);
+      }
+      add.run();
+      wake = sleeping;
+      sleeping = false;
+    }
+    if (wake) {
+      LockSupport.unpark(thread);
+    }
+    return done;
+  }
+
+  private void run() {
+    for (boolean idle = false; !closing && failure == null; ) {
+      idle = !step(idle) && sleep();
+    }
+  }
+
+  /** Waits for a request, and tells whether none came in time. */
+  private boolean sleep() {
+    long deadlineNs =
+        System.nanoTime() + (files.appender.isSettled() ? IDLE_EVERY_NS : SETTLE_AFTER_NS);
+    while (true) {
+      long remainingNs = deadlineNs - System.nanoTime();
+      synchronized (lock) {
+        boolean wanted = closing || !writes.isEmpty() || !reads.isEmpty();
+        sleeping = !wanted && remainingNs > 0;
+        if (!sleeping) {
+          return !wanted;
+        }
+      }
+      LockSupport.parkNanos(remainingNs);
+    }
+  }
+
+  /**
+   * Serves what is pending, on the caller's thread, and tells whether there may be more to do. A
+   * simulation calls this in place of {@link #start}.
+   *
+   * @param idle whether nothing has come for a while, so that it is time to tidy up
+   */
+  public boolean step(boolean idle) {
+    List<Write> batch;
+    List<Read> wanted;
+    synchronized (lock) {
+      batch = writes;
+      wanted = reads;
+      writes = new ArrayList<>();
+      reads = new ArrayList<>();
+    }
+    if (failure != null) {
+      return false;
+    }
+    try {
+      serve(batch, wanted);
+      return tidy(idle) || !batch.isEmpty() || !wanted.isEmpty();
+    } catch (IOException | RuntimeException | Error e) {
+      IOException stopped = new IOException("the store has stopped: " + e, e);
+      LOG.log(
+          ERROR,
+          "Leveret's store has stopped, and takes no more persistent messages. All that was"
+              + " confirmed is safe. Remove the cause, then restart the broker: "
+              + e,
+          e);
+      stop(stopped);
+      fail(batch, wanted, stopped);
+      return false;
+    }
+  }
+
+  private void serve(List<Write> batch, List<Read> wanted) throws IOException {
+    boolean sync = false;
+    long messageBytes = 0;
+    for (Write write : batch) {
+      files.appender.append(write.changes.list());
+      sync |= write.sync;
+      messageBytes += write.changes.messageBytes();
+    }
+    if (sync) {
+      files.appender.sync();
+    } else if (!batch.isEmpty()) {
+      files.appender.flush();
+    }
+    for (Write write : batch) {
+      write.done.complete(null);
+    }
+    pendingBytes.addAndGet(-messageBytes);
+    for (Read read : wanted) {
+      files.appender.flush();
+      read.done.complete(
+          files.loader.load(
+              files.index.range(
+                  read.list, read.firstKey, read.lastKey, read.maxCount, read.maxBytes)));
+    }
+  }
+
+  private boolean tidy(boolean idle) throws IOException {
+    boolean compacted = files.compactor.step(idle, shortOfSpace);
+    if (idle) {
+      files.appender.sync();
+      files.appender.flush();
+    }
+    if (idle || (compacted && shortOfSpace) || files.appender.appendedBytes() >= nextSpaceCheckAt) {
+      nextSpaceCheckAt = files.appender.appendedBytes() + options.segmentBytes() / 8;
+      shortOfSpace = disk.freeBytes() < options.minFreeBytes();
+    }
+    return compacted;
+  }
+
+  private void stop(IOException reason) {
+    List<Write> unwritten;
+    List<Read> unread;
+    synchronized (lock) {
+      failure = reason;
+      unwritten = List.copyOf(writes);
+      unread = List.copyOf(reads);
+      writes.clear();
+      reads.clear();
+    }
+    fail(unwritten, unread, reason);
+    pendingBytes.set(0);
+  }
+
+  private static void fail(List<Write> writes, List<Read> reads, IOException reason) {
+    writes.forEach(write -> write.done.completeExceptionally(reason));
+    reads.forEach(read -> read.done.completeExceptionally(reason));
+  }
+
+  /** Finishes what is pending, marks the stop as clean, and waits for that. */
+  @Override
+  public void close() {
+    closing = true;
+    LockSupport.unpark(thread);
+    threads.join();
+    try (files) {
+      while (hasRequests()) {
+        step(false);
+      }
+      if (failure == null) {
+        stop(new IOException("the broker is stopping"));
+        files.appender.close();
+      }
+    } catch (IOException e) {
+      LOG.log(WARNING, "The journal did not close cleanly; the next start will recover it", e);
+    }
+  }
+
+  private boolean hasRequests() {
+    synchronized (lock) {
+      return !writes.isEmpty() || !reads.isEmpty();
+    }
+  }
+}

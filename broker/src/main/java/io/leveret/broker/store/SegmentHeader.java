@@ -1,0 +1,51 @@
+package io.leveret.broker.store;
+
+import io.leveret.broker.store.disk.DiskFile;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32C;
+
+/**
+ * The start of a segment file. It is synced before the file gets its name, so it is never torn.
+ *
+ * @param salt mixed into every record's checksum, so that a recycled file's old records are invalid
+ * @param previousLength where the records of the segment before this one end
+ * @param crashedThrough the last segment that was written by a run that did not stop cleanly
+ */
+record SegmentHeader(long id, int salt, long previousLength, long crashedThrough) {
+  static final int BYTES = 44;
+  static final int FORMAT_VERSION = 1;
+  private static final long MAGIC = 0x4c45_5645_5245_544aL; // "LEVERETJ"
+
+  static SegmentHeader read(DiskFile file, String path, ByteBuffer scratch) throws IOException {
+    file.read(scratch.clear().limit(BYTES), 0);
+    if (scratch.flip().remaining() < BYTES || scratch.getLong() != MAGIC) {
+      throw UnreadableJournalException.damaged(path, 0, "it does not start as a segment does");
+    }
+    int version = scratch.getInt();
+    if (version > FORMAT_VERSION) {
+      throw new UnreadableJournalException(
+          "%s has journal format %d, and this Leveret reads up to %d. Run a newer Leveret on it."
+              .formatted(path, version, FORMAT_VERSION));
+    }
+    SegmentHeader header =
+        new SegmentHeader(
+            scratch.getLong(), scratch.getInt(), scratch.getLong(), scratch.getLong());
+    if (scratch.getInt() != checksum(scratch)) {
+      throw UnreadableJournalException.damaged(path, 0, "its header fails its checksum");
+    }
+    return header;
+  }
+
+  ByteBuffer encode() {
+    ByteBuffer out = ByteBuffer.allocate(BYTES).putLong(MAGIC).putInt(FORMAT_VERSION);
+    out.putLong(id).putInt(salt).putLong(previousLength).putLong(crashedThrough);
+    return out.putInt(checksum(out)).flip();
+  }
+
+  private static int checksum(ByteBuffer header) {
+    CRC32C crc = new CRC32C();
+    crc.update(header.slice(0, BYTES - Integer.BYTES));
+    return (int) crc.getValue();
+  }
+}

@@ -1,0 +1,16 @@
+package io.leveret.broker.store;
+
+import java.io.IOException;
+
+/** The journal is damaged, or of a newer format. The message names the file and the cure. */
+public final class UnreadableJournalException extends IOException {
+  UnreadableJournalException(String message) {
+    super(message);
+  }
+
+  static UnreadableJournalException damaged(String file, long offset, String what) {
+    return new UnreadableJournalException(
+        "The journal is damaged in %s at offset %d: %s. Restore the data folder from a backup."
+            .formatted(file, offset, what));
+  }
+}

@@ -1,0 +1,24 @@
+package io.leveret.broker.store.disk;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+
+/** One folder of files. A change to the folder survives a power cut only after {@link #sync}. */
+public interface Disk extends Closeable {
+  List<String> list() throws IOException;
+
+  /** Opens a file, and creates it if it is not there. */
+  DiskFile open(String name) throws IOException;
+
+  void rename(String from, String to) throws IOException;
+
+  void delete(String name) throws IOException;
+
+  void sync() throws IOException;
+
+  long freeBytes() throws IOException;
+
+  /** Returns a file's name as an operator would look for it. */
+  String describe(String name);
+}

@@ -1,0 +1,5 @@
+/** Small tools that know nothing of messaging. */
+@NullMarked
+package io.leveret.broker.util;
+
+import org.jspecify.annotations.NullMarked;
