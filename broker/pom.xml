@@ -87,6 +87,7 @@
           <execution>
             <goals><goal>shade</goal></goals>
             <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <outputFile>${project.build.directory}/leveret-broker.jar</outputFile>
               <filters>
                 <filter>

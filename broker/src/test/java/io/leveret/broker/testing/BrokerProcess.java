@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -20,7 +21,7 @@ public final class BrokerProcess implements AutoCloseable {
   private static final Pattern READY = Pattern.compile("is ready on amqp://127.0.0.1:(\\d+)");
 
   private final Process process;
-  private final StringBuffer output = new StringBuffer();
+  private final List<String> output = new CopyOnWriteArrayList<>();
   private final CompletableFuture<Integer> port = new CompletableFuture<>();
 
   /** Launches it on a free port, and does not wait. */
@@ -51,7 +52,7 @@ public final class BrokerProcess implements AutoCloseable {
   }
 
   public String output() {
-    return output.toString();
+    return String.join("\n", output);
   }
 
   /** Asks it to stop, as Ctrl-C does, and waits. */
@@ -74,15 +75,15 @@ public final class BrokerProcess implements AutoCloseable {
   private void readOutput() {
     try (BufferedReader lines = process.inputReader(UTF_8)) {
       for (String line; (line = lines.readLine()) != null; ) {
-        output.append(line).append('\n');
+        output.add(line);
         Matcher ready = READY.matcher(line);
         if (ready.find()) {
           port.complete(Integer.valueOf(ready.group(1)));
         }
       }
     } catch (IOException e) {
-      output.append(e);
+      output.add(e.toString());
     }
-    port.completeExceptionally(new IllegalStateException("the broker ended:\n" + output));
+    port.completeExceptionally(new IllegalStateException("the broker ended:\n" + output()));
   }
 }
