@@ -12,6 +12,9 @@
 
   <modules>
     <module>broker</module>
+    <module>jms-bridge</module>
+    <module>adapter</module>
+    <module>ear</module>
   </modules>
 
   <properties>

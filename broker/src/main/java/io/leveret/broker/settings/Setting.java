@@ -22,6 +22,12 @@ public final class Setting<T> {
       new Setting<>("amqp.host", ValueType.HOST, "127.0.0.1", "The address that AMQP listens on");
   public static final Setting<Integer> AMQP_PORT =
       new Setting<>("amqp.port", ValueType.PORT, "5672", "The AMQP port; 0 takes any free one");
+  public static final Setting<String> JMS_ALLOWED_CLASSES =
+      new Setting<>(
+          "jms.allowed.classes",
+          ValueType.TEXT,
+          "",
+          "Classes and packages that an ObjectMessage may hold, besides the JDK's values");
 
   public static final Setting<Integer> AMQP_MAX_CONNECTIONS =
       new Setting<>(

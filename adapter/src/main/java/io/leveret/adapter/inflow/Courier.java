@@ -1,0 +1,168 @@
+package io.leveret.adapter.inflow;
+
+import io.leveret.broker.session.Delivery;
+import io.leveret.broker.session.SubscriptionSpec;
+import io.leveret.jms.link.Channels;
+import io.leveret.jms.link.Feed;
+import io.leveret.jms.link.Link;
+import io.leveret.jms.message.MessageReader;
+import io.leveret.jms.xa.SessionResource;
+import jakarta.jms.JMSException;
+import jakarta.jms.MessageListener;
+import jakarta.resource.ResourceException;
+import jakarta.resource.spi.endpoint.MessageEndpoint;
+import java.lang.reflect.Method;
+import javax.transaction.xa.XAResource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hands messages to an endpoint. The ack goes into the container's transaction before the MDB runs,
+ * so a commit is the ack and a rollback the nack. With no transaction, it follows the MDB's return.
+ */
+final class Courier implements AutoCloseable {
+  private static final Method ON_MESSAGE = MessageListener.class.getMethods()[0];
+
+  private final Activation activation;
+  private final Channels channels;
+  private final Feed feed;
+  private final SessionResource resource;
+
+  /** A delivery that was taken for a batch, but has to go alone. */
+  private @Nullable Delivery next;
+
+  private Courier(Activation activation, Channels channels, Feed feed) {
+    this.activation = activation;
+    this.channels = channels;
+    this.feed = feed;
+    this.resource =
+        new SessionResource(
+            activation.backend.resourceManager(),
+            channels,
+            activation.config.transactionTimeoutSeconds());
+  }
+
+  static Courier open(Activation activation, Runnable wake) throws JMSException {
+    Link link = activation.backend.connect(activation.target.login());
+    try {
+      Channels channels = new Channels(link);
+      return new Courier(
+          activation,
+          channels,
+          Feed.open(
+              channels,
+              activation.target.source(),
+              SubscriptionSpec.Mode.PULL,
+              activation.config.retry(),
+              wake));
+    } catch (JMSException e) {
+      link.close();
+      throw e;
+    }
+  }
+
+  XAResource resource() {
+    return resource;
+  }
+
+  void pause() throws JMSException {
+    if (next != null) {
+      feed.release(next);
+      next = null;
+    }
+    feed.pause();
+  }
+
+  /** Delivers one message or batch, if there is one. */
+  boolean deliverNext(MessageEndpoint endpoint) throws JMSException, ResourceException {
+    Delivery first = next != null ? next : feed.poll();
+    if (first == null) {
+      return false;
+    }
+    // Until the container is ready, the delivery is one that a pause gives back uncounted.
+    next = first;
+    if (activation.streak.pauseLeftNs() > 0) {
+      return true;
+    }
+    activation.sessionBusy();
+    try {
+      endpoint.beforeDelivery(ON_MESSAGE);
+      next = null;
+      activation.streak.record(deliver(endpoint, first));
+      activation.troubleIsOver();
+      return true;
+    } catch (NoSuchMethodException e) {
+      throw new ResourceException("The MDB is not a jakarta.jms.MessageListener", e);
+    } finally {
+      resource.leaveFinishedBranch();
+      activation.sessionIdle();
+    }
+  }
+
+  private boolean deliver(MessageEndpoint endpoint, Delivery first)
+      throws JMSException, ResourceException {
+    boolean transacted = channels.transaction() != null;
+    boolean succeeded;
+    try {
+      succeeded = transacted ? deliverBatch(endpoint, first) : deliverAlone(endpoint, first);
+    } finally {
+      endpoint.afterDelivery();
+    }
+    return succeeded && !(transacted && resource.wasRolledBack());
+  }
+
+  private boolean deliverAlone(MessageEndpoint endpoint, Delivery delivery) throws JMSException {
+    boolean succeeded = call(endpoint, delivery);
+    if (succeeded) {
+      feed.ack(delivery);
+    } else {
+      feed.nack(delivery);
+    }
+    return succeeded;
+  }
+
+  /** A message that has failed before goes alone, so that it takes no other down with it. */
+  private boolean deliverBatch(MessageEndpoint endpoint, Delivery first) throws JMSException {
+    int room = first.failedAttempts() > 0 ? 1 : activation.config.batchSize();
+    for (Delivery delivery = first; delivery != null; ) {
+      feed.ack(delivery);
+      if (!call(endpoint, delivery)) {
+        return false;
+      } else if (--room == 0) {
+        break;
+      }
+      delivery = feed.poll();
+      if (delivery == null) {
+        // Nothing may be set aside for this session while it commits.
+        feed.pause();
+      } else if (delivery.failedAttempts() > 0) {
+        next = delivery;
+        break;
+      }
+    }
+    return true;
+  }
+
+  private boolean call(MessageEndpoint endpoint, Delivery delivery) {
+    try {
+      ((MessageListener) endpoint)
+          .onMessage(MessageReader.read(delivery, activation.backend.allowedClasses(), null));
+      return true;
+    } catch (RuntimeException | Error e) {
+      // The container has logged it, and wrapped it in exceptions of its own.
+      Throwable cause = e;
+      while (cause.getCause() != null && cause.getClass().getName().startsWith("jakarta.ejb.")) {
+        cause = cause.getCause();
+      }
+      delivery.explainFailure(cause.toString());
+      return false;
+    }
+  }
+
+  @Override
+  public void close() {
+    resource.abortBranch();
+    feed.close();
+    channels.close();
+    channels.link().close();
+  }
+}

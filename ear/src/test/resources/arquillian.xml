@@ -1,0 +1,13 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<arquillian xmlns="http://jboss.org/schema/arquillian">
+  <container qualifier="payara-micro" default="true">
+    <configuration>
+      <property name="microJar">target/payara-micro.jar</property>
+      <property name="randomHttpPort">false</property>
+      <property name="autoBindHttp">false</property>
+      <property name="startupTimeoutInSeconds">240</property>
+      <property name="cmdOptions">-Xmx512m -XX:TieredStopAtLevel=1 -Dcom.sun.enterprise.connectors.inbound.ramid=leveret -Dleveret.amqp.port=${it.amqp.port} -Dleveret.data.dir=target/it-data/${it.amqp.port}</property>
+      <property name="extraMicroOptions">--port ${it.http.port} --nohazelcast --disablephonehome --prebootcommandfile ../server-config/payara-micro/pre-boot.asadmin --postbootcommandfile src/test/resources/post-boot.asadmin</property>
+    </configuration>
+  </container>
+</arquillian>

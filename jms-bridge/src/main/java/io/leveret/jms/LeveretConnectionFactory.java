@@ -1,0 +1,112 @@
+package io.leveret.jms;
+
+import io.leveret.broker.session.Connector;
+import io.leveret.jms.link.Channels;
+import io.leveret.jms.link.Failures;
+import io.leveret.jms.link.Link;
+import io.leveret.jms.link.Login;
+import io.leveret.jms.message.AllowedClasses;
+import io.leveret.jms.xa.ResourceManager;
+import jakarta.jms.JMSException;
+import jakarta.jms.XAConnection;
+import jakarta.jms.XAJMSContext;
+import jakarta.jms.XAQueueConnection;
+import jakarta.jms.XAQueueConnectionFactory;
+import jakarta.jms.XATopicConnection;
+import jakarta.jms.XATopicConnectionFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Connects to a broker without a container. Share one factory, so that its XA sessions can join.
+ */
+public final class LeveretConnectionFactory extends ConnectionFactoryBase
+    implements XAQueueConnectionFactory, XATopicConnectionFactory {
+  private final Connector connector;
+  private final ResourceManager manager = new ResourceManager();
+  private volatile Login login = new Login("/", null, null);
+  private volatile @Nullable String clientId;
+  private volatile AllowedClasses allowedClasses = AllowedClasses.DEFAULT;
+
+  private record OwnLink(Link link, ResourceManager resourceManager) implements SessionSource {
+    @Override
+    public Lease lease() throws JMSException {
+      return new Lease(new Channels(link), lease -> lease.channels().close());
+    }
+  }
+
+  public LeveretConnectionFactory(Connector connector) {
+    this.connector = connector;
+  }
+
+  public void setVhost(String vhost) {
+    login = new Login(vhost, null, null);
+  }
+
+  public void setClientId(@Nullable String clientId) {
+    this.clientId = clientId;
+  }
+
+  /** Allows more classes in an ObjectMessage; see {@link AllowedClasses}. */
+  public void setJmsAllowedClasses(String patterns) {
+    allowedClasses = new AllowedClasses(patterns);
+  }
+
+  @Override
+  protected SessionSource open(@Nullable String user, @Nullable String password)
+      throws JMSException {
+    return new OwnLink(new Link(connector, login.as(user, password)), manager);
+  }
+
+  @Override
+  protected @Nullable String clientId() {
+    return clientId;
+  }
+
+  @Override
+  protected AllowedClasses allowedClasses() {
+    return allowedClasses;
+  }
+
+  @Override
+  public XAConnection createXAConnection() throws JMSException {
+    return createXAConnection(null, null);
+  }
+
+  @Override
+  public XAConnection createXAConnection(@Nullable String user, @Nullable String password)
+      throws JMSException {
+    return connect(Domain.BOTH, user, password);
+  }
+
+  @Override
+  public XAQueueConnection createXAQueueConnection() throws JMSException {
+    return createXAQueueConnection(null, null);
+  }
+
+  @Override
+  public XAQueueConnection createXAQueueConnection(@Nullable String user, @Nullable String password)
+      throws JMSException {
+    return connect(Domain.QUEUES, user, password);
+  }
+
+  @Override
+  public XATopicConnection createXATopicConnection() throws JMSException {
+    return createXATopicConnection(null, null);
+  }
+
+  @Override
+  public XATopicConnection createXATopicConnection(@Nullable String user, @Nullable String password)
+      throws JMSException {
+    return connect(Domain.TOPICS, user, password);
+  }
+
+  @Override
+  public XAJMSContext createXAContext() {
+    return createXAContext(null, null);
+  }
+
+  @Override
+  public XAJMSContext createXAContext(@Nullable String user, @Nullable String password) {
+    return new JmsContext.Xa(Failures.unchecked(() -> connect(Domain.BOTH, user, password)));
+  }
+}

@@ -1,0 +1,120 @@
+package io.leveret.jms.destination;
+
+import io.leveret.broker.message.Address;
+import io.leveret.broker.message.Encoder;
+import jakarta.jms.Destination;
+import jakarta.jms.InvalidDestinationException;
+import jakarta.jms.JMSException;
+import jakarta.jms.Queue;
+import jakarta.jms.Topic;
+import java.io.Serializable;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A named destination. It is a JavaBean, since servers configure it as an admin object. */
+public abstract class LeveretDestination implements Destination, Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private String name;
+  private transient volatile @Nullable Location location;
+
+  LeveretDestination(String name) {
+    this.name = name;
+  }
+
+  LeveretDestination(Location location) {
+    this.name = location.shortName();
+    this.location = location;
+  }
+
+  /** Returns the destination that a message with this address was sent to. */
+  public static LeveretDestination at(Location location) {
+    if (location.isTemporary()) {
+      return location.isQueue()
+          ? new LeveretTemporaryQueue(location, null)
+          : new LeveretTemporaryTopic(location, null);
+    }
+    return location.isQueue() ? new LeveretQueue(location) : new LeveretTopic(location);
+  }
+
+  /** Reads AMQP's reply-to. Text that is not a valid path is a queue's name. */
+  public static LeveretDestination fromReplyTo(String replyTo) {
+    try {
+      return at(Location.parse(replyTo, true));
+    } catch (IllegalArgumentException e) {
+      return at(
+          Location.of(
+              Address.of(
+                  "",
+                  replyTo.substring(0, Math.min(replyTo.length(), Encoder.MAX_SHORT_STRING / 3)))));
+    }
+  }
+
+  /** Returns our destination of the same name as any provider's, with that name checked. */
+  public static LeveretDestination from(@Nullable Destination destination) throws JMSException {
+    LeveretDestination ours;
+    if (destination instanceof LeveretDestination same) {
+      ours = same;
+    } else if (destination instanceof Queue queue) {
+      ours = new LeveretQueue(queue.getQueueName());
+    } else if (destination instanceof Topic topic) {
+      ours = new LeveretTopic(topic.getTopicName());
+    } else {
+      throw new InvalidDestinationException(
+          "The destination is " + destination + ", not a Queue or a Topic");
+    }
+    ours.location();
+    return ours;
+  }
+
+  public Location location() throws InvalidDestinationException {
+    Location known = location;
+    if (known == null) {
+      try {
+        known = Location.parse(name, this instanceof Queue);
+      } catch (IllegalArgumentException e) {
+        throw new InvalidDestinationException(
+            "'%.200s' is not a destination: %s".formatted(name, e.getMessage()));
+      }
+      location = known;
+    }
+    return known;
+  }
+
+  /** Returns the text for AMQP's reply-to, where a plain name means a queue. */
+  public String toReplyTo() throws InvalidDestinationException {
+    return location().isQueue() ? location().shortName() : location().path();
+  }
+
+  public String getName() {
+    return name;
+  }
+
+  public void setName(@Nullable String name) {
+    this.name = Objects.requireNonNullElse(name, "");
+    this.location = null;
+  }
+
+  @Override
+  public final boolean equals(@Nullable Object other) {
+    return other instanceof LeveretDestination that && identity().equals(that.identity());
+  }
+
+  @Override
+  public final int hashCode() {
+    return identity().hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+
+  private String identity() {
+    try {
+      return location().path();
+    } catch (InvalidDestinationException e) {
+      return name;
+    }
+  }
+}

@@ -1,0 +1,164 @@
+package io.leveret.jms.xa;
+
+import io.leveret.broker.session.BrokerException;
+import io.leveret.broker.session.ReplyCode;
+import io.leveret.broker.session.Transaction;
+import io.leveret.jms.link.Failures;
+import io.leveret.jms.link.Link;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
+
+/**
+ * The XA branches of one broker. All its XAResources are the same resource manager, so a
+ * transaction manager joins them on one branch, and commits that in one phase.
+ */
+public final class ResourceManager {
+  /** How long a branch that timed out is remembered, to tell a late commit why it fails. */
+  private static final long REMEMBER_NS = TimeUnit.MINUTES.toNanos(10);
+
+  private final Map<BranchXid, Branch> branches = new ConcurrentHashMap<>();
+
+  /** Rolls back the branches that are past their timeout, so that their messages are free again. */
+  public void rollBackOverdue() {
+    for (Branch branch : branches.values()) {
+      if (branch.isOverdueBy(0) && branch.doom != XAException.XA_RBTIMEOUT) {
+        abort(branch, XAException.XA_RBTIMEOUT);
+      }
+    }
+    branches.values().removeIf(branch -> branch.doom != 0 && branch.isOverdueBy(REMEMBER_NS));
+  }
+
+  /** Rolls a branch back, unless its transaction manager has begun to decide it. */
+  void abort(Branch branch, int reason) {
+    // Whoever takes a branch out of the map decides its outcome, so this holds its entry.
+    Branch held =
+        branches.computeIfPresent(
+            branch.xid,
+            (xid, same) -> {
+              same.doom = reason;
+              return same;
+            });
+    if (held != null) {
+      CompletableFuture<Void> unused = held.transaction.rollback();
+    }
+  }
+
+  Branch begin(Xid xid, Link link, int timeoutSeconds) throws XAException {
+    Branch branch = new Branch(BranchXid.of(xid), link.home().begin(), timeoutSeconds);
+    if (branches.putIfAbsent(branch.xid, branch) != null) {
+      throw failure(XAException.XAER_DUPID, "The branch " + branch.xid + " has begun already");
+    }
+    return branch;
+  }
+
+  boolean isActive(Branch branch) {
+    return branch.doom == 0 && branch.equals(branches.get(branch.xid));
+  }
+
+  Branch find(Xid xid) throws XAException {
+    Branch branch = branches.get(BranchXid.of(xid));
+    if (branch == null) {
+      throw unknown(xid);
+    }
+    return branch;
+  }
+
+  int prepare(Xid xid) throws XAException {
+    Branch branch = takeForCommit(xid);
+    if (branch.transaction.isEmpty()) {
+      decide(branch.transaction::commit);
+      return XAResource.XA_RDONLY;
+    }
+    decide(() -> branch.transaction.prepare(branch.xid.toBranchId()));
+    return XAResource.XA_OK;
+  }
+
+  void commit(Xid xid, boolean onePhase, Link link) throws XAException {
+    if (onePhase) {
+      decide(takeForCommit(xid).transaction::commit);
+    } else if (branches.containsKey(BranchXid.of(xid))) {
+      throw failure(XAException.XAER_PROTO, "The branch " + BranchXid.of(xid) + " is not prepared");
+    } else {
+      finish(prepared(xid, link)::commit);
+    }
+  }
+
+  void rollback(Xid xid, Link link) throws XAException {
+    Branch branch = branches.remove(BranchXid.of(xid));
+    finish((branch != null ? branch.transaction : prepared(xid, link))::rollback);
+  }
+
+  Xid[] recover(Link link) throws XAException {
+    return finish(link.home()::prepared).keySet().stream().map(BranchXid::of).toArray(Xid[]::new);
+  }
+
+  private Branch takeForCommit(Xid xid) throws XAException {
+    Branch branch = branches.remove(BranchXid.of(xid));
+    if (branch == null) {
+      throw unknown(xid);
+    }
+    int doom = branch.isOverdueBy(0) ? XAException.XA_RBTIMEOUT : branch.doom;
+    if (doom != 0) {
+      finish(branch.transaction::rollback);
+      throw failure(
+          doom,
+          "The branch "
+              + branch.xid
+              + (doom == XAException.XA_RBTIMEOUT ? " timed out" : " failed")
+              + ", and is rolled back");
+    }
+    return branch;
+  }
+
+  private static Transaction prepared(Xid xid, Link link) throws XAException {
+    Transaction transaction = finish(link.home()::prepared).get(BranchXid.of(xid).toBranchId());
+    if (transaction == null) {
+      throw unknown(xid);
+    }
+    return transaction;
+  }
+
+  /** Takes a step that the broker may still refuse by rolling back. */
+  private static void decide(Supplier<CompletableFuture<Void>> step) throws XAException {
+    try {
+      Failures.await(step.get());
+    } catch (BrokerException e) {
+      throw failure(
+          e.code() == ReplyCode.PRECONDITION_FAILED
+              ? XAException.XA_RBROLLBACK
+              : XAException.XAER_RMFAIL,
+          e);
+    }
+  }
+
+  /** Takes a step that the transaction manager should try again if it fails. */
+  private static <T> T finish(Supplier<CompletableFuture<T>> step) throws XAException {
+    try {
+      return Failures.await(step.get());
+    } catch (BrokerException e) {
+      throw failure(XAException.XAER_RMFAIL, e);
+    }
+  }
+
+  static XAException unknown(Xid xid) {
+    return failure(XAException.XAER_NOTA, "There is no branch " + BranchXid.of(xid));
+  }
+
+  static XAException failure(int code, BrokerException cause) {
+    XAException failure = failure(code, String.valueOf(cause.getMessage()));
+    failure.initCause(cause);
+    return failure;
+  }
+
+  static XAException failure(int code, String reason) {
+    XAException failure = new XAException(reason);
+    failure.errorCode = code;
+    return failure;
+  }
+}

@@ -1,0 +1,262 @@
+package io.leveret.jms;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.leveret.jms.destination.LeveretQueue;
+import io.leveret.jms.destination.LeveretTopic;
+import jakarta.jms.CompletionListener;
+import jakarta.jms.Connection;
+import jakarta.jms.DeliveryMode;
+import jakarta.jms.InvalidClientIDRuntimeException;
+import jakarta.jms.InvalidDestinationRuntimeException;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.JMSProducer;
+import jakarta.jms.JMSRuntimeException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageFormatRuntimeException;
+import jakarta.jms.Queue;
+import jakarta.jms.ServerSession;
+import jakarta.jms.Session;
+import jakarta.jms.TemporaryQueue;
+import jakarta.jms.TemporaryTopic;
+import jakarta.jms.Topic;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@Timeout(60)
+class DeliveryTest {
+  @RegisterExtension final TestBroker broker = new TestBroker();
+  private final Queue queue = new LeveretQueue("q");
+  private final Topic topic = new LeveretTopic("news.sport");
+  private JMSContext jms;
+
+  @BeforeEach
+  void connect() {
+    jms = broker.context();
+  }
+
+  @Test
+  void aSendCreatesItsQueueWhichOrdersByPriority() {
+    jms.createProducer().setPriority(1).send(queue, "low").setPriority(8).send(queue, "high");
+
+    assertThat(drain(jms.createConsumer(queue))).containsExactly("high", "low");
+  }
+
+  @Test
+  void aSendToADeletedTemporaryDestinationThrows() throws Exception {
+    TemporaryQueue gone = jms.createTemporaryQueue();
+    TemporaryTopic goneToo = jms.createTemporaryTopic();
+    gone.delete();
+    goneToo.delete();
+
+    assertThatThrownBy(() -> jms.createProducer().send(gone, "x"))
+        .isInstanceOf(InvalidDestinationRuntimeException.class);
+    assertThatThrownBy(() -> jms.createProducer().send(goneToo, "x"))
+        .isInstanceOf(InvalidDestinationRuntimeException.class);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "/queues/", "/queues/q?ofset=1", "/exchanges//key", "/queues/%"})
+  void aBadNameIsRefusedAndQuoted(String name) {
+    assertThatThrownBy(() -> jms.createQueue(name))
+        .isInstanceOf(InvalidDestinationRuntimeException.class)
+        .hasMessageContaining("'" + name + "'");
+  }
+
+  @Test
+  void aDelayedMessageIsOvertakenAndAnExpiredOneNeverArrives() throws Exception {
+    jms.createProducer().setTimeToLive(1).send(queue, "stale");
+    jms.createProducer().setDeliveryDelay(100).send(queue, "later");
+    jms.createProducer().setDeliveryDelay(3_600_000).send(queue, "much later");
+    Thread.sleep(10);
+    JMSConsumer consumer = jms.createConsumer(queue);
+
+    Message later = consumer.receive();
+    assertThat(later.getBody(String.class)).isEqualTo("later");
+    assertThat(later.getJMSDeliveryTime()).isLessThanOrEqualTo(System.currentTimeMillis());
+    assertThat(drain(consumer)).isEmpty();
+  }
+
+  @Test
+  void topicsTakeWildcardsSelectorsAndNoLocal() {
+    JMSConsumer wild = jms.createConsumer(jms.createTopic("news.#"), "n > 1");
+    JMSConsumer others = jms.createConsumer(topic, null, true);
+    jms.createProducer().setProperty("n", 2).send(topic, "own");
+    broker.context().createProducer().setProperty("n", 1).send(topic, "other");
+
+    assertThat(drain(wild)).containsExactly("own");
+    assertThat(drain(others)).containsExactly("other");
+  }
+
+  @Test
+  void aDurableSubscriptionOutlivesARestartAndCannotBeChangedWhileInUse() {
+    jms.createSharedDurableConsumer(topic, "s").close();
+    jms.createProducer().send(topic, "kept");
+    broker.restart();
+    JMSContext after = broker.context();
+    JMSConsumer consumer = after.createSharedDurableConsumer(topic, "s");
+
+    assertThat(drain(consumer)).containsExactly("kept");
+    assertThatThrownBy(() -> after.createSharedDurableConsumer(topic, "s", "a = 1"))
+        .hasMessageContaining("has a consumer");
+    assertThatThrownBy(() -> after.unsubscribe("s")).hasMessageContaining("has a consumer");
+    consumer.close();
+    after.unsubscribe("s");
+    assertThatThrownBy(() -> after.unsubscribe("s"))
+        .isInstanceOf(InvalidDestinationRuntimeException.class);
+  }
+
+  @Test
+  void aClientIdHasOneHolderAtATime() {
+    jms.setClientID("id");
+
+    assertThatThrownBy(() -> broker.context().setClientID("id"))
+        .isInstanceOf(InvalidClientIDRuntimeException.class);
+    jms.close();
+    broker.context().setClientID("id");
+  }
+
+  @Test
+  void aGroupWaitsWhileAnotherConsumerHoldsOneOfItsMessages() {
+    jms.createProducer()
+        .setProperty("JMSXGroupID", "a")
+        .send(queue, "a1")
+        .send(queue, "a2")
+        .setProperty("JMSXGroupID", "b")
+        .send(queue, "b1");
+    JMSContext holder = broker.context(JMSContext.CLIENT_ACKNOWLEDGE);
+    assertThat(holder.createConsumer(queue).receiveBodyNoWait(String.class)).isEqualTo("a1");
+    JMSConsumer other = jms.createConsumer(queue);
+
+    assertThat(drain(other)).containsExactly("b1");
+    holder.acknowledge();
+    assertThat(other.receiveBody(String.class)).isEqualTo("a2");
+  }
+
+  @Test
+  void aCorrelationIdIsFoundAtTheEndOfADeepQueue() {
+    JMSProducer producer = jms.createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+    for (int i = 0; i < 100_000; i++) {
+      producer.setJMSCorrelationID("c" + i).send(queue, "m" + i);
+    }
+    for (int i = 99_999; i > 99_900; i--) {
+      try (JMSConsumer consumer = jms.createConsumer(queue, "JMSCorrelationID = 'c" + i + "'")) {
+        assertThat(drain(consumer)).containsExactly("m" + i);
+      }
+    }
+  }
+
+  @Test
+  void aBodyOfTheWrongTypeStaysInTheQueueUnmarked() throws Exception {
+    jms.createProducer().send(queue, "text");
+    JMSConsumer consumer = jms.createConsumer(queue);
+
+    assertThatThrownBy(() -> consumer.receiveBody(byte[].class))
+        .isInstanceOf(MessageFormatRuntimeException.class);
+    assertThat(consumer.receive().getJMSRedelivered()).isFalse();
+  }
+
+  @Test
+  void aListenerThatAlwaysThrowsGetsTenAttemptsAndThenTheMessageIsParked() {
+    AtomicInteger attempts = new AtomicInteger();
+    broker
+        .context()
+        .createConsumer(queue)
+        .setMessageListener(
+            message -> {
+              throw new IllegalArgumentException("attempt " + attempts.incrementAndGet());
+            });
+    jms.createProducer().send(queue, "poison");
+
+    assertThat(jms.createConsumer(jms.createQueue("DLQ")).receiveBody(String.class))
+        .isEqualTo("poison");
+    assertThat(attempts).hasValue(10);
+  }
+
+  @Test
+  void asynchronousSendsCompleteInOrderBeforeCloseReturns() {
+    List<Object> completed = new CopyOnWriteArrayList<>();
+    List<Message> sent = Stream.<Message>generate(jms::createMessage).limit(50).toList();
+    JMSProducer producer =
+        jms.createProducer()
+            .setAsync(
+                new CompletionListener() {
+                  @Override
+                  public void onCompletion(Message message) {
+                    completed.add(message);
+                  }
+
+                  @Override
+                  public void onException(Message message, Exception failure) {
+                    completed.add(failure);
+                  }
+                });
+    sent.forEach(message -> producer.send(queue, message));
+    jms.close();
+
+    assertThat(completed).containsExactlyElementsOf(sent);
+  }
+
+  @Test
+  void aStoppingBrokerEndsAWaitingReceiveAndTellsTheExceptionListener() throws Exception {
+    CompletableFuture<JMSException> reported = new CompletableFuture<>();
+    jms.setExceptionListener(reported::complete);
+    JMSConsumer consumer = jms.createConsumer(queue);
+    CompletableFuture<Message> waiting = CompletableFuture.supplyAsync(consumer::receive);
+    broker.restart();
+
+    assertThatThrownBy(waiting::get).hasCauseInstanceOf(JMSRuntimeException.class);
+    assertThat((Throwable) reported.get()).hasMessageContaining("CONNECTION_FORCED");
+  }
+
+  @Test
+  void aConnectionConsumerFeedsServerSessions() throws Exception {
+    Connection connection = broker.closing(broker.factory.createConnection());
+    List<Message> seen = new CopyOnWriteArrayList<>();
+    connection.createConnectionConsumer(
+        queue,
+        null,
+        () ->
+            new ServerSession() {
+              private final Session session = connection.createSession();
+
+              @Override
+              public Session getSession() {
+                return session;
+              }
+
+              @Override
+              public void start() throws JMSException {
+                session.setMessageListener(seen::add);
+                session.run();
+              }
+            },
+        2);
+    jms.createProducer().send(queue, "1").send(queue, "2").send(queue, "3");
+    connection.start();
+
+    await().until(() -> seen.size() == 3);
+    connection.close();
+    assertThat(drain(jms.createConsumer(queue))).isEmpty();
+  }
+
+  static List<String> drain(JMSConsumer consumer) {
+    return Stream.generate(() -> consumer.receiveBodyNoWait(String.class))
+        .takeWhile(Objects::nonNull)
+        .toList();
+  }
+}

@@ -1,0 +1,82 @@
+package io.leveret.jms;
+
+import com.rabbitmq.client.Channel;
+import io.leveret.broker.Broker;
+import io.leveret.broker.settings.Settings;
+import jakarta.jms.JMSContext;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** A real broker for each test, with JMS and AMQP clients that end with it. */
+final class TestBroker implements BeforeEachCallback, AfterEachCallback {
+  private final Deque<AutoCloseable> open = new ArrayDeque<>();
+  private Path folder;
+  private Broker broker;
+  LeveretConnectionFactory factory;
+
+  @Override
+  public void beforeEach(ExtensionContext context) throws IOException {
+    folder = Files.createTempDirectory("leveret");
+    start();
+  }
+
+  @Override
+  public void afterEach(ExtensionContext context) throws Exception {
+    stop();
+    try (Stream<Path> files = Files.walk(folder)) {
+      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(file);
+      }
+    }
+  }
+
+  /** Stops the broker under its clients' feet, and starts it on the same data. */
+  void restart() {
+    broker.close();
+    start();
+  }
+
+  JMSContext context() {
+    return context(JMSContext.AUTO_ACKNOWLEDGE);
+  }
+
+  JMSContext context(int mode) {
+    return closing(factory.createContext(mode));
+  }
+
+  Channel amqp() throws Exception {
+    com.rabbitmq.client.ConnectionFactory client = new com.rabbitmq.client.ConnectionFactory();
+    client.setHost("127.0.0.1");
+    client.setPort(broker.amqpAddress().getPort());
+    return closing(client.newConnection()).createChannel();
+  }
+
+  <T extends AutoCloseable> T closing(T resource) {
+    open.push(resource);
+    return resource;
+  }
+
+  private void start() {
+    broker = Broker.start(Settings.load(Map.of("data.dir", folder.toString(), "amqp.port", "0")));
+    factory = new LeveretConnectionFactory(broker.connector());
+  }
+
+  private void stop() throws Exception {
+    try {
+      while (!open.isEmpty()) {
+        open.pop().close();
+      }
+    } finally {
+      broker.close();
+    }
+  }
+}
