@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.leveret.broker.message.Encoder;
 import io.leveret.broker.message.Message;
 import io.leveret.broker.message.MessageProperties;
+import io.leveret.broker.selector.JmsHeaders;
 import io.leveret.broker.session.QueueSpec;
 import io.leveret.broker.session.RetryPolicy;
 import java.util.List;
@@ -29,6 +30,7 @@ public record QueueConfig(
     @Nullable String deadLetterKey,
     boolean keepsDeadLetters,
     int maxPriority,
+    int defaultPriority,
     boolean singleActiveConsumer,
     RetryPolicy retry,
     OptionalLong consumerTimeoutMs) {
@@ -55,7 +57,7 @@ public record QueueConfig(
   private static final long NO_LIMIT = Long.MAX_VALUE;
   private static final int QUORUM_DELIVERY_LIMIT = 20;
   private static final int QUORUM_MAX_PRIORITY = 31;
-  private static final int QUORUM_DEFAULT_PRIORITY = 4;
+  private static final int MIDDLE_PRIORITY = 4;
 
   /** What a full queue does with one more message. */
   public enum Overflow {
@@ -79,7 +81,9 @@ public record QueueConfig(
             "x-dead-letter-strategy", "invalid_dlx_strategy", "at-most-once", "at-least-once");
     long maxLength = arguments.number("x-max-length", 0, NO_LIMIT).orElse(NO_LIMIT);
     long maxBytes = arguments.number("x-max-length-bytes", 0, NO_LIMIT).orElse(NO_LIMIT);
-    int maxPriority = (int) arguments.number("x-max-priority", 0, 255).orElse(0);
+    boolean jms = arguments.flag(QueueSpec.JMS_PRIORITY);
+    int maxPriority =
+        (int) arguments.number("x-max-priority", 0, 255).orElse(jms ? JmsHeaders.MAX_PRIORITY : 0);
     String overflow =
         arguments.choice(
             "x-overflow", "invalid_overflow", "drop-head", "reject-publish", "reject-publish-dlx");
@@ -95,6 +99,7 @@ public record QueueConfig(
         deadLetterKey,
         strategy.equals("at-least-once"),
         type == QueueType.QUORUM ? QUORUM_MAX_PRIORITY : maxPriority,
+        type == QueueType.QUORUM || jms ? MIDDLE_PRIORITY : 0,
         arguments.flag("x-single-active-consumer"),
         retry(arguments, type),
         arguments.number("x-consumer-timeout", 1, NO_LIMIT));
@@ -138,7 +143,7 @@ public record QueueConfig(
   int priorityOf(Message message) {
     int priority = message.properties().priority();
     if (priority == MessageProperties.ABSENT) {
-      return type == QueueType.QUORUM ? QUORUM_DEFAULT_PRIORITY : 0;
+      return Math.min(defaultPriority, maxPriority);
     }
     return Math.min(priority, maxPriority);
   }
