@@ -7,8 +7,6 @@ import io.leveret.broker.settings.Settings;
 import io.leveret.broker.settings.StartupException;
 import io.leveret.jms.message.AllowedClasses;
 import io.leveret.jms.xa.ResourceManager;
-import java.lang.System.Logger;
-import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -18,7 +16,6 @@ import java.util.Map;
  * annotation, without the configured properties, and they must all reach the same broker.
  */
 final class SharedBroker {
-  private static final Logger LOG = System.getLogger(SharedBroker.class.getName());
   private static final Map<Path, SharedBroker> RUNNING = new LinkedHashMap<>();
 
   private final Broker broker;
@@ -29,12 +26,6 @@ final class SharedBroker {
     AllowedClasses allowed = allowedClasses(settings);
     broker = Broker.start(settings);
     backend = new Backend(broker.connector(), new ResourceManager(), allowed);
-    LOG.log(
-        Level.INFO,
-        "Leveret is ready at amqp://"
-            + broker.amqpAddress().getHostString()
-            + ":"
-            + broker.amqpAddress().getPort());
   }
 
   /** Joins the broker on the same data folder, or given no settings any broker, or starts one. */

@@ -2,7 +2,6 @@ package io.leveret.jms.link;
 
 import io.leveret.broker.message.Address;
 import io.leveret.broker.message.FieldTable;
-import io.leveret.broker.selector.JmsHeaders;
 import io.leveret.broker.session.Binding;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.ExchangeSpec;
