@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
@@ -50,18 +49,7 @@ public final class Engine implements AutoCloseable {
     vhosts.putAll(services.catalog().restore(definitions, services));
     Map<Long, MessageQueue> queues =
         queues().stream().collect(Collectors.toMap(MessageQueue::id, queue -> queue));
-    Changes changes = new Changes();
-    new TreeMap<>(journal.lists())
-        .forEach(
-            (list, stored) -> {
-              MessageQueue queue = queues.get(MessageQueue.ownerOf(list));
-              if (queue != null) {
-                queue.restore(list, stored);
-              } else {
-                changes.removeList(
-                    list); // A publish raced with its queue's deletion, just before a crash.
-              }
-            });
+    Changes changes = services.catalog().restoreContents(definitions, queues);
     this.branches = new PreparedBranches(definitions, queues, resources);
     if (definitions.isEmpty()) {
       VirtualHost first = new VirtualHost(DEFAULT_VHOST, options.defaultQueueType(), services);
@@ -69,7 +57,7 @@ public final class Engine implements AutoCloseable {
       Catalog.add(first, changes);
     }
     journal.write(changes);
-    queues().forEach(MessageQueue::resume);
+    queues().forEach(MessageQueue::start);
   }
 
   /** Opens a connection for a user who has logged in. */

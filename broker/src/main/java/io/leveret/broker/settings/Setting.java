@@ -74,7 +74,7 @@ public final class Setting<T> {
   public static final Setting<String> DEFAULT_QUEUE_TYPE =
       new Setting<>(
           "default.queue.type",
-          ValueType.oneOf("classic", "quorum"),
+          ValueType.oneOf("classic", "quorum", "stream"),
           "classic",
           "The type of durable queues that name none, for a vhost when it is created");
   public static final Setting<Long> MEMORY_BUDGET =

@@ -50,6 +50,7 @@ public final class Journal implements AutoCloseable {
   private boolean sleeping;
   private volatile boolean closing;
   private volatile @Nullable IOException failure;
+  private volatile @Nullable IOException failedElsewhere;
   private volatile boolean shortOfSpace;
   private long nextSpaceCheckAt;
 
@@ -115,6 +116,18 @@ public final class Journal implements AutoCloseable {
 
   public boolean isShortOfSpace() {
     return shortOfSpace;
+  }
+
+  /** Returns its folder, which streams share. */
+  public Disk disk() {
+    return disk;
+  }
+
+  /** Stops the store because another of its files has failed. */
+  @SuppressWarnings("FutureReturnValueIgnored") // It only wakes the thread.
+  public void fail(IOException cause) {
+    failedElsewhere = cause;
+    written();
   }
 
   public boolean isStopped() {
@@ -189,6 +202,9 @@ public final class Journal implements AutoCloseable {
       return false;
     }
     try {
+      if (failedElsewhere != null) {
+        throw failedElsewhere;
+      }
       serve(batch, wanted);
       return tidy(idle) || !batch.isEmpty() || !wanted.isEmpty();
     } catch (IOException | RuntimeException | Error e) {

@@ -8,7 +8,7 @@ public final class UnreadableJournalException extends IOException {
     super(message);
   }
 
-  static UnreadableJournalException damaged(String file, long offset, String what) {
+  public static UnreadableJournalException damaged(String file, long offset, String what) {
     return new UnreadableJournalException(
         "The journal is damaged in %s at offset %d: %s. Restore the data folder from a backup."
             .formatted(file, offset, what));

@@ -71,12 +71,6 @@ public final class SortedLongMap<V> {
     return at == chunk.end ? null : valueAt(chunk, at);
   }
 
-  public @Nullable V get(long key) {
-    Chunk chunk = chunks.get(chunkFor(key));
-    int at = chunk.search(key);
-    return at < chunk.end && chunk.keys[at] == key ? valueAt(chunk, at) : null;
-  }
-
   /** Adds a key that the map does not have. */
   public void add(long key, V value) {
     size++;

@@ -6,14 +6,14 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** The real clock, with a small pool of threads. */
+/** The real clock, with a small pool of threads: a few more than cores, as streams sync on them. */
 public final class SystemTimers implements Timers, AutoCloseable {
   private static final System.Logger LOG = System.getLogger(SystemTimers.class.getName());
 
   private final OwnedThreads threads = new OwnedThreads("leveret-worker");
   private final ScheduledThreadPoolExecutor pool =
       new ScheduledThreadPoolExecutor(
-          Math.min(8, Runtime.getRuntime().availableProcessors()),
+          Math.min(8, Runtime.getRuntime().availableProcessors()) + 2,
           threads,
           new java.util.concurrent.ThreadPoolExecutor.DiscardPolicy());
 

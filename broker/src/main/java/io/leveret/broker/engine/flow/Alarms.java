@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Alarms {
   private static final System.Logger LOG = System.getLogger(Alarms.class.getName());
+  private static final String LOW_ON_MEMORY = "low on memory";
   private static final long BUSY_REVIEW_MS = 2;
   private static final long QUIET_REVIEW_MS = 50;
   private static final CompletableFuture<Void> CLEAR = completedFuture(null);
@@ -45,7 +46,7 @@ public final class Alarms {
 
   /** Returns why publishers must wait, or null. */
   public @Nullable String reason() {
-    if (reason == null && cause(memory.limit()) != null) {
+    if (reason == null && (memory.isExhausted() || cause(memory.limit()) != null)) {
       raise();
     }
     return reason;
@@ -60,11 +61,11 @@ public final class Alarms {
     if (journal.isShortOfSpace() && !journal.isStopped()) {
       return "low on disk";
     }
-    return memory.used() + journal.pendingBytes() > memoryLimit ? "low on memory" : null;
+    return memory.used() + journal.pendingBytes() > memoryLimit ? LOW_ON_MEMORY : null;
   }
 
   private synchronized void raise() {
-    String cause = cause(memory.limit());
+    String cause = memory.isExhausted() ? LOW_ON_MEMORY : cause(memory.limit());
     if (reason == null && cause != null) {
       cleared = new CompletableFuture<>();
       reason = cause;
@@ -92,7 +93,7 @@ public final class Alarms {
 
   private void endReviews() {
     reviewing.set(false);
-    if (reason != null || (memory.isTight() && memory.used() != usedAfterFruitlessSweep)) {
+    if (reason() != null || (memory.isTight() && memory.used() != usedAfterFruitlessSweep)) {
       startReviews();
     }
   }
@@ -125,10 +126,11 @@ public final class Alarms {
   private void clearIfOver() {
     CompletableFuture<Void> waiting;
     synchronized (this) {
-      if (reason == null || cause(memory.limit() / 8 * 7) != null) {
+      if (reason() == null || cause(memory.limit() / 8 * 7) != null) {
         return;
       }
       LOG.log(INFO, "Leveret is no longer " + reason + ": publishers go on");
+      memory.endExhaustion();
       reason = null;
       waiting = cleared;
     }

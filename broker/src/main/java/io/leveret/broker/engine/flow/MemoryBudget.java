@@ -15,6 +15,7 @@ public final class MemoryBudget {
   private final AtomicLong used = new AtomicLong();
   private final AtomicLong inTransactions = new AtomicLong();
   private final AtomicInteger pagedLanes = new AtomicInteger();
+  private volatile boolean exhausted;
   private volatile Runnable whenTight = () -> {};
 
   public MemoryBudget(long limit) {
@@ -29,7 +30,11 @@ public final class MemoryBudget {
   }
 
   public void add(long bytes) {
-    if (bytes != 0 && used.addAndGet(bytes) > limit / 2 && bytes > 0) {
+    long now = bytes == 0 ? 0 : used.addAndGet(bytes);
+    if (bytes > 0 && now > limit / 2) {
+      if (now > limit) {
+        exhausted = true;
+      }
       whenTight.run();
     }
   }
@@ -66,8 +71,13 @@ public final class MemoryBudget {
     return used.get() > limit / 2;
   }
 
+  /** Tells whether the limit was passed, and {@link Alarms} has not yet found that over. */
   public boolean isExhausted() {
-    return used.get() > limit;
+    return exhausted;
+  }
+
+  void endExhaustion() {
+    exhausted = false;
   }
 
   /** Notes that a lane began, or with -1 ceased, to have messages on disk alone. */

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,7 @@ public final class Batch {
   private long bytes;
   private long chargedBytes;
   private boolean reachesDisk;
+  private boolean checksDuplicates;
 
   public Batch(Resources resources) {
     this.resources = resources;
@@ -59,7 +61,7 @@ public final class Batch {
 
   /** Adds a publish. The targets must not change afterwards. */
   public void publish(Message message, MessageQueue[] targets, long notBeforeMs) {
-    add(message, targets, notBeforeMs, message.properties().persistent(), false);
+    add(message, targets, notBeforeMs, null, false);
   }
 
   /**
@@ -68,7 +70,7 @@ public final class Batch {
    * @param ignoresLimits whether it enters even a queue that is full
    */
   public void move(Entry from, Message message, MessageQueue[] targets, boolean ignoresLimits) {
-    add(message, targets, 0, from.durable || message.properties().persistent(), ignoresLimits);
+    add(message, targets, 0, from, ignoresLimits);
     settle(from, Outcome.ACK);
   }
 
@@ -76,8 +78,9 @@ public final class Batch {
       Message message,
       MessageQueue[] targets,
       long notBeforeMs,
-      boolean persistent,
+      @Nullable Entry from,
       boolean ignoresLimits) {
+    boolean persistent = message.properties().persistent() || (from != null && from.durable);
     if (targets != lastTargets) {
       lastTargets = targets;
       lastVisits = new Visit[targets.length];
@@ -93,6 +96,8 @@ public final class Batch {
       entry.durable =
           queue.isDurable() && (persistent || queue.config().type() != QueueType.CLASSIC);
       entry.ignoresLimits = ignoresLimits;
+      entry.mayRepeat = from != null && !from.queue.isWaitingRoom();
+      checksDuplicates |= queue.duplicates != null;
       entry.sibling = first;
       first = entry;
       visit.arriving.add(entry);
@@ -145,14 +150,7 @@ public final class Batch {
    * @return the sync, or a completed future if none is needed
    */
   public CompletableFuture<Void> apply(boolean awaited) {
-    reserve();
-    Changes changes = describe(new Changes());
-    CompletableFuture<Void> synced = DONE;
-    if (awaited && reachesDisk) {
-      synced = resources.journal().commit(changes);
-    } else {
-      resources.journal().write(changes);
-    }
+    CompletableFuture<Void> synced = submit(new Changes(), false, () -> awaited && reachesDisk);
     end(Visit.State.COMPLETED);
     return synced;
   }
@@ -163,23 +161,36 @@ public final class Batch {
    * @throws BrokerException if a queue is full; the batch must then be rolled back
    */
   public CompletableFuture<Void> commit(Changes changes) {
-    reserve();
-    MessageQueue full =
-        firstQueue(visit -> visit.arriving.stream().anyMatch(entry -> entry.refused));
-    if (full != null) {
-      throw isFull(full);
-    }
-    if (!isDurable() && changes.isEmpty()) {
-      resources.journal().write(describe(changes));
-      end(Visit.State.COMPLETED);
-      return DONE;
-    }
-    return resources
-        .journal()
-        .commit(describe(changes))
+    boolean durable = isDurable() || !changes.isEmpty();
+    return submit(changes, true, () -> durable)
         .whenComplete(
             (synced, failure) ->
                 end(failure == null ? Visit.State.COMPLETED : Visit.State.ABANDONED));
+  }
+
+  /** Gives the publishes their places, and hands the whole effect to the journal. */
+  private CompletableFuture<Void> submit(Changes changes, boolean whole, BooleanSupplier syncs) {
+    long nowMs = resources.timers().nowMs();
+    try (DuplicateCheck duplicates =
+        checksDuplicates ? new DuplicateCheck(visits.values(), nowMs) : null) {
+      reserve(nowMs);
+      MessageQueue full =
+          whole
+              ? firstQueue(visit -> visit.arriving.stream().anyMatch(entry -> entry.refused))
+              : null;
+      if (full != null) {
+        throw isFull(full);
+      }
+      if (duplicates != null) {
+        duplicates.record(changes);
+      }
+      describe(changes);
+      if (syncs.getAsBoolean()) {
+        return resources.journal().commit(changes);
+      }
+      resources.journal().write(changes);
+      return DONE;
+    }
   }
 
   /** Fails if a queue is full now, and otherwise makes sure that none will refuse the batch. */
@@ -253,9 +264,8 @@ public final class Batch {
     return visits.values();
   }
 
-  private void reserve() {
+  private void reserve(long nowMs) {
     charge();
-    long nowMs = resources.timers().nowMs();
     for (Visit visit : visits.values()) {
       visit.timeMs = nowMs;
       if (!visit.arriving.isEmpty()) {
@@ -265,7 +275,7 @@ public final class Batch {
   }
 
   /** Adds the batch's effect to the journal's changes. */
-  private Changes describe(Changes changes) {
+  private void describe(Changes changes) {
     for (Entry first : publishes) {
       fates.add(describe(first, changes));
     }
@@ -274,24 +284,26 @@ public final class Batch {
         describeSettlement(entry, changes);
       }
     }
-    return changes;
   }
 
   private Fate describe(@Nullable Entry first, Changes changes) {
     MessageRecord record = null;
     boolean refused = false;
+    boolean durable = false;
     for (Entry entry = first, next; entry != null; entry = next) {
       refused |= entry.refused;
+      durable |=
+          entry.stored || (entry.duplicate && entry.durable); // Its original may not be synced yet.
       if (entry.stored) {
         record =
             record != null ? record : changes.append(entry.message(), entry.enqueuedAtMs, true);
         record.addTo(entry.lane.list, entry.key, 0, false);
-        reachesDisk = true;
       }
       next = entry.sibling;
       entry.sibling = null;
     }
-    return refused ? Fate.REFUSED : record != null ? Fate.AWAITS_SYNC : Fate.ACCEPTED;
+    reachesDisk |= durable;
+    return refused ? Fate.REFUSED : durable ? Fate.AWAITS_SYNC : Fate.ACCEPTED;
   }
 
   private static void describeSettlement(Entry entry, Changes changes) {

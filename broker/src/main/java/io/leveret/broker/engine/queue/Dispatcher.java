@@ -3,6 +3,7 @@ package io.leveret.broker.engine.queue;
 import static java.util.Objects.requireNonNull;
 
 import io.leveret.broker.session.RetryPolicy;
+import io.leveret.broker.session.SubscriptionSpec;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -134,7 +135,13 @@ final class Dispatcher {
       consumer.settled(entry);
       consumers.offer(consumer);
     }
-    if (outcome == Outcome.ACK || queue.isDeleted()) {
+    // A stream's AMQP consumer only moves on, as with RabbitMQ; a JMS one may retry.
+    boolean movesOn =
+        outcome == Outcome.REQUEUE
+            && queue.config().type() == QueueType.STREAM
+            && consumer != null
+            && consumer.spec.mode() == SubscriptionSpec.Mode.PUSH;
+    if (outcome == Outcome.ACK || movesOn || queue.isDeleted()) {
       groups.leave(entry);
       entry.lane.forget(entry);
       pager.free(entry);

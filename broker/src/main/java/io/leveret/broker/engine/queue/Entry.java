@@ -53,6 +53,11 @@ public final class Entry {
 
   boolean ignoresLimits;
   boolean refused;
+
+  /** Whether it may have been here before, as a dead letter has, and is no duplicate for that. */
+  boolean mayRepeat;
+
+  boolean duplicate;
   boolean countsInSharedPrefetch;
   long tag;
   Outcome outcome = Outcome.ACK;
@@ -74,6 +79,10 @@ public final class Entry {
   /** Returns why its last delivery failed, if the consumer said. */
   public @Nullable String failure() {
     return failure;
+  }
+
+  boolean getsIn() {
+    return !refused && !duplicate;
   }
 
   Message message() {

@@ -9,6 +9,7 @@ import java.util.Deque;
  * journal before its message does. Every method runs under the queue's lock.
  */
 final class Intake {
+  long enqueued;
   private final MessageQueue queue;
   private final Backlog backlog;
   private final Schedule schedule;
@@ -37,9 +38,9 @@ final class Intake {
     limits.reserve(visit.arriving);
     for (Entry entry : visit.arriving) {
       entry.enqueuedAtMs = visit.timeMs;
-      entry.stored = entry.durable && !entry.refused;
+      entry.stored = entry.durable && entry.getsIn();
       long dueMs = Math.max(entry.timeMs, visit.timeMs + queue.delayMs(entry.message()));
-      if (entry.refused) {
+      if (!entry.getsIn()) {
         entry.key = Lane.START;
       } else if (dueMs > visit.timeMs) {
         schedule.reserve(entry, dueMs);
@@ -82,13 +83,15 @@ final class Intake {
       pager.free(entry);
     } else if (queue.isDeleted()) {
       pager.discard(entry);
-    } else if (!entry.refused) {
+    } else if (entry.getsIn()) {
       if (entry.lane.number < Schedule.FIRST_LANE) {
         entry.lane.add(entry);
+        enqueued++;
       } else {
         entry.lane.putBack(entry);
       }
-    } else if (queue.config().overflow() == QueueConfig.Overflow.REJECT_PUBLISH_DLX) {
+    } else if (!entry.duplicate
+        && queue.config().overflow() == QueueConfig.Overflow.REJECT_PUBLISH_DLX) {
       dispatcher.deadLetter(entry, Departure.Reason.MAXLEN);
     } else {
       pager.free(entry);

@@ -31,7 +31,7 @@ final class Limits {
     long passing = refuses && backlog.size() == 0 ? dispatcher.consumers.room() : 0;
     for (int i = 0; i < arriving.size(); i++) {
       Entry entry = arriving.get(i);
-      if (refuses && !entry.ignoresLimits) {
+      if (refuses && !entry.ignoresLimits && !entry.duplicate) {
         long count = Math.max(0, backlog.size() + reservedCount - passing);
         long bytes = count == 0 ? 0 : backlog.bodyBytes() + reservedBytes;
         entry.refused =
@@ -47,7 +47,7 @@ final class Limits {
   }
 
   private void count(Entry entry, int sign) {
-    if (!entry.refused) {
+    if (entry.getsIn()) {
       reservedCount += sign;
       reservedBytes += (long) sign * entry.bodyBytes;
     }

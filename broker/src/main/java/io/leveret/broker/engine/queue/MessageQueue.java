@@ -18,15 +18,23 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A queue: its lock, and the parts behind it. Each locked operation ends in {@link #advance}, which
  * does whatever has become possible. Thread-safe.
  */
-public final class MessageQueue implements Pageable {
+public class MessageQueue implements Pageable {
+  /** The header by which a queue that detects duplicates tells messages apart. */
+  public static final String DUPLICATE_HEADER = "x-deduplication-header";
+
+  /** Starts the name of each definition in which a queue keeps state of its own. */
+  public static final String STATE_PREFIX = "state/";
+
   /** The most that one turn with the lock pages out. */
   private static final long PAGE_OUT_BYTES = 4 << 20;
 
+  final @Nullable DuplicateWindow duplicates;
   private final long id;
   private final QueueSpec spec;
   private final String description;
@@ -41,7 +49,7 @@ public final class MessageQueue implements Pageable {
   private final Limits limits;
   private final Intake intake;
   private final Set<QueueConsumer> awaitingDrain = new LinkedHashSet<>();
-  private ToLongFunction<Message> delays = message -> 0;
+  private volatile @Nullable ToLongFunction<Message> delays;
   private volatile boolean deleted;
   private long lastUsedMs;
   private long timerAtMs = Entry.NEVER;
@@ -66,6 +74,7 @@ public final class MessageQueue implements Pageable {
     this.config = config;
     this.resources = resources;
     this.host = host;
+    this.duplicates = DuplicateWindow.of(new Arguments(spec.arguments(), description));
     this.pager = new Pager(this, resources);
     this.backlog = new Backlog(id, pager);
     this.schedule = new Schedule(id, pager);
@@ -102,6 +111,10 @@ public final class MessageQueue implements Pageable {
     return spec.durable() && !spec.exclusive();
   }
 
+  public QueueHost host() {
+    return host;
+  }
+
   public boolean isDeleted() {
     return deleted;
   }
@@ -110,15 +123,33 @@ public final class MessageQueue implements Pageable {
     return new QueueInfo(spec, dispatcher.readyCount(), dispatcher.consumers.count());
   }
 
-  /** Takes over one of its lists from an earlier run. Call {@link #resume} after the last. */
+  /** Takes over one of its lists from an earlier run. */
   public synchronized void restore(long list, ListSummary stored) {
     int number = laneNumber(list);
     (number < Schedule.FIRST_LANE ? backlog.lane(number) : schedule.addLane(number))
         .restore(stored);
+    intake.enqueued += number < Schedule.FIRST_LANE ? stored.messages() : 0;
+  }
+
+  /** Takes over one piece of its own state from an earlier run. */
+  public void restore(String key, byte[] state) {
+    if (duplicates != null && key.startsWith(DuplicateWindow.STATE_PREFIX)) {
+      duplicates.restore(state);
+    }
+  }
+
+  /** Sets it going, once it has been declared or restored. */
+  public void start() {
+    touch();
+  }
+
+  /** Returns how many messages have become ready here in this run, restored ones included. */
+  public synchronized long enqueued() {
+    return intake.enqueued;
   }
 
   /** Makes it hold each new message back, for as many ms as the function says. */
-  public synchronized void delayBy(ToLongFunction<Message> delayMs) {
+  public void delayBy(ToLongFunction<Message> delayMs) {
     delays = delayMs;
   }
 
@@ -157,11 +188,9 @@ public final class MessageQueue implements Pageable {
    */
   public synchronized long delete(boolean ifUnused, boolean ifEmpty, Changes changes) {
     long count = dispatcher.readyCount();
-    if (ifEmpty && count > 0) {
-      throw PRECONDITION_FAILED.because(description + " not empty");
-    }
-    if (ifUnused && dispatcher.consumers.count() > 0) {
-      throw PRECONDITION_FAILED.because(description + " in use");
+    checkDeletable(new QueueInfo(spec, count, dispatcher.consumers.count()), ifUnused, ifEmpty);
+    if (duplicates != null) {
+      duplicates.delete(this, changes);
     }
     deleted = true;
     dispatcher.purge();
@@ -173,6 +202,9 @@ public final class MessageQueue implements Pageable {
     pager.flush();
     return count;
   }
+
+  /** The journal has its deletion, so whatever it keeps elsewhere may go. */
+  public void deletionSynced() {}
 
   @Override
   public synchronized boolean pageOut(long keepBytes) {
@@ -186,8 +218,27 @@ public final class MessageQueue implements Pageable {
     update(() -> dispatcher.consumers.all().forEach(dispatcher.consumers::offer));
   }
 
+  boolean isWaitingRoom() {
+    return delays != null;
+  }
+
   long delayMs(Message message) {
-    return delays.applyAsLong(message);
+    ToLongFunction<Message> by = delays;
+    return by == null ? 0 : by.applyAsLong(message);
+  }
+
+  protected final void checkDeletable(QueueInfo info, boolean ifUnused, boolean ifEmpty) {
+    if (ifEmpty && info.messages() > 0) {
+      throw PRECONDITION_FAILED.because(description + " not empty");
+    }
+    if (ifUnused && info.consumers() > 0) {
+      throw PRECONDITION_FAILED.because(description + " in use");
+    }
+  }
+
+  /** Returns the name of the definition that holds one piece of its state. */
+  protected final String stateName(String key) {
+    return STATE_PREFIX + id + "/" + key;
   }
 
   Entry newEntry(Message message) {

@@ -1,5 +1,6 @@
 package io.leveret.broker.engine.queue;
 
+import static io.leveret.broker.session.ReplyCode.PRECONDITION_FAILED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.leveret.broker.message.Encoder;
@@ -105,6 +106,19 @@ public record QueueConfig(
         arguments.number("x-consumer-timeout", 1, NO_LIMIT));
   }
 
+  /** Checks that a stream asks for nothing that only a queue can do. */
+  public static QueueConfig forStream(QueueSpec spec, String description) {
+    for (String name : SIGNIFICANT) {
+      if (spec.arguments().contains(name)
+          && !name.equals("x-max-length-bytes")
+          && !name.equals("x-queue-leader-locator")) {
+        throw PRECONDITION_FAILED.because(
+            "invalid arg '" + name + "' for " + description + " of queue type rabbit_stream_queue");
+      }
+    }
+    return of(QueueSpec.durable(spec.name()), QueueType.STREAM, description);
+  }
+
   private static @Nullable String name(Arguments arguments, String argument) {
     String name = arguments.text(argument);
     if (name != null && name.getBytes(UTF_8).length > Encoder.MAX_SHORT_STRING) {
@@ -151,6 +165,6 @@ public record QueueConfig(
   long expiresAtMs(Message message, long enqueuedAtMs) {
     long own = message.properties().ttlMs();
     long ttlMs = own < 0 ? messageTtlMs : Math.min(own, messageTtlMs);
-    return ttlMs == NO_LIMIT ? Entry.NEVER : enqueuedAtMs + ttlMs;
+    return ttlMs == NO_LIMIT || type == QueueType.STREAM ? Entry.NEVER : enqueuedAtMs + ttlMs;
   }
 }

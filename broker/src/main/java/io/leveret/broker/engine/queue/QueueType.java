@@ -9,7 +9,9 @@ public enum QueueType {
   /** Keeps a message across a restart if it is persistent. */
   CLASSIC,
   /** Keeps every message across a restart, and limits deliveries by default. */
-  QUORUM;
+  QUORUM,
+  /** Keeps every message, also after it has been read. */
+  STREAM;
 
   public static final String ARGUMENT = "x-queue-type";
 

@@ -5,6 +5,7 @@ import static io.leveret.broker.session.ReplyCode.PRECONDITION_FAILED;
 import io.leveret.broker.engine.queue.Arguments;
 import io.leveret.broker.engine.queue.MessageQueue;
 import io.leveret.broker.message.FieldTable;
+import io.leveret.broker.message.Message;
 import io.leveret.broker.session.Binding;
 import io.leveret.broker.session.ExchangeSpec;
 import java.util.Collection;
@@ -17,6 +18,8 @@ public final class Exchange {
   public static final String ALTERNATE = "alternate-exchange";
   public static final String DELAYED_TYPE = "x-delayed-type";
   private static final String DELAYED = "x-delayed-message";
+
+  private static final String DEDUPLICATING = "x-message-deduplication";
 
   final BindingTable table;
   final @Nullable String alternate;
@@ -45,7 +48,7 @@ public final class Exchange {
   private static BindingTable table(String type, Arguments arguments) {
     return switch (type) {
       case "direct" -> new DirectTable();
-      case "fanout" -> new FanoutTable();
+      case "fanout", DEDUPLICATING -> new FanoutTable();
       case "topic" -> new TopicTable();
       case "headers" -> new HeadersTable();
       case "x-consistent-hash" -> new ConsistentHashTable(arguments);
@@ -66,7 +69,19 @@ public final class Exchange {
     return spec.type().equals(DELAYED);
   }
 
-  /** Returns the hidden queue in which its delayed messages wait, if it delays. */
+  /** Tells whether it drops repeats. That is done by a hidden queue, which they pass through. */
+  public boolean deduplicates() {
+    return spec.type().equals(DEDUPLICATING);
+  }
+
+  /** Tells whether a message goes to the waiting room first, and is routed when it comes out. */
+  boolean holds(Message message) {
+    return delays()
+        ? Route.delayMs(message) > 0
+        : message.properties().headers().contains(MessageQueue.DUPLICATE_HEADER);
+  }
+
+  /** Returns the hidden queue of an exchange that delays or deduplicates. */
   public @Nullable MessageQueue waitingRoom() {
     return waitingRoom;
   }

@@ -33,13 +33,18 @@ public final class Route {
 
   /** Walks from an exchange. Each exchange is entered once, so cycles end. */
   public Route(Directory directory, Exchange start, Message message) {
+    this(directory, start, message, false);
+  }
+
+  /** Walks from an exchange, past its waiting room if the message has just left that. */
+  public Route(Directory directory, Exchange start, Message message, boolean released) {
     this.directory = directory;
     this.message = message;
     this.followsFromAddress = !message.properties().hasCopyHeaders();
     List<String> keys = keys(message);
     exchanges.add(start);
     for (int i = 0; i < exchanges.size(); i++) {
-      visit(exchanges.get(i), keys);
+      visit(exchanges.get(i), keys, released && i == 0);
     }
   }
 
@@ -79,10 +84,10 @@ public final class Route {
     return followsFromAddress;
   }
 
-  private void visit(Exchange exchange, List<String> keys) {
+  private void visit(Exchange exchange, List<String> keys, boolean released) {
     MessageQueue waitingRoom = exchange.waitingRoom();
     followsFromAddress &= waitingRoom == null && !exchange.table.readsMessage();
-    if (waitingRoom != null && delayMs(message) > 0) {
+    if (waitingRoom != null && !released && exchange.holds(message)) {
       queues.add(waitingRoom);
       return;
     }

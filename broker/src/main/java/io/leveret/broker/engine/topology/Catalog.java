@@ -6,6 +6,7 @@ import io.leveret.broker.engine.queue.MessageQueue;
 import io.leveret.broker.engine.queue.QueueType;
 import io.leveret.broker.engine.routing.Exchange;
 import io.leveret.broker.engine.routing.Link;
+import io.leveret.broker.engine.stream.StreamQueue;
 import io.leveret.broker.message.Decoder;
 import io.leveret.broker.message.Encoder;
 import io.leveret.broker.session.Binding;
@@ -13,10 +14,12 @@ import io.leveret.broker.session.ExchangeSpec;
 import io.leveret.broker.session.QueueSpec;
 import io.leveret.broker.store.Changes;
 import io.leveret.broker.store.Journal;
+import java.io.IOException;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -97,6 +100,39 @@ public final class Catalog {
                             in.getLongString(),
                             in.getTable())));
     return vhosts;
+  }
+
+  /**
+   * Gives restored queues their messages and their own state, and returns the changes that drop
+   * what belongs to none: a publish can race with its queue's deletion, just before a crash.
+   */
+  public Changes restoreContents(
+      NavigableMap<String, byte[]> definitions, Map<Long, MessageQueue> queues) throws IOException {
+    Changes orphans = new Changes();
+    new TreeMap<>(journal.lists())
+        .forEach(
+            (list, stored) -> {
+              MessageQueue queue = queues.get(MessageQueue.ownerOf(list));
+              if (queue != null) {
+                queue.restore(list, stored);
+              } else {
+                orphans.removeList(list);
+              }
+            });
+    definitions
+        .subMap(MessageQueue.STATE_PREFIX, MessageQueue.STATE_PREFIX + Character.MAX_VALUE)
+        .forEach(
+            (name, state) -> {
+              String[] parts = name.split("/", 3);
+              MessageQueue queue = queues.get(Long.valueOf(parts[1]));
+              if (queue != null) {
+                queue.restore(parts[2], state);
+              } else {
+                orphans.undefine(name);
+              }
+            });
+    StreamQueue.recoverFiles(queues, journal.disk());
+    return orphans;
   }
 
   /**

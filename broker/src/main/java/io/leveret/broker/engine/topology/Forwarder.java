@@ -55,9 +55,11 @@ final class Forwarder implements QueueHost {
     }
     // A negative delay shows that it is over, as with RabbitMQ's plugin.
     Message due =
-        message.withHeaders(
-            message.properties().headers().with(Route.DELAY_HEADER, -Route.delayMs(message)));
-    batch.move(departure.entry(), due, new Route(vhost, exchange, due).queues(), true);
+        !exchange.delays()
+            ? message
+            : message.withHeaders(
+                message.properties().headers().with(Route.DELAY_HEADER, -Route.delayMs(message)));
+    batch.move(departure.entry(), due, new Route(vhost, exchange, due, true).queues(), true);
   }
 
   private void deadLetter(MessageQueue queue, Departure departure, Batch batch) {

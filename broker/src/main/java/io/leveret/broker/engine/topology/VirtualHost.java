@@ -17,6 +17,7 @@ import io.leveret.broker.engine.queue.Resources;
 import io.leveret.broker.engine.routing.Exchange;
 import io.leveret.broker.engine.routing.Link;
 import io.leveret.broker.engine.routing.Route;
+import io.leveret.broker.engine.stream.StreamQueue;
 import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.session.Binding;
 import io.leveret.broker.session.BrokerException;
@@ -135,7 +136,8 @@ public final class VirtualHost implements Route.Directory {
       return spec.durable() ? lastSync : DONE;
     }
     Declarations.checkName("exchange", spec.name());
-    long waitingRoomId = checked.delays() ? services.catalog.nextQueueId() : 0;
+    long waitingRoomId =
+        checked.delays() || checked.deduplicates() ? services.catalog.nextQueueId() : 0;
     return change(
         spec.durable(), changes -> Catalog.add(this, addExchange(spec, waitingRoomId), changes));
   }
@@ -191,9 +193,9 @@ public final class VirtualHost implements Route.Directory {
     if (spec.exclusive()) {
       owners.put(queue, connection);
     }
+    queue.start();
     queues.put(spec.name(), queue);
     version.incrementAndGet();
-    queue.touch();
     return new Declared(queue, synced);
   }
 
@@ -209,6 +211,7 @@ public final class VirtualHost implements Route.Directory {
                   count.set(queue.delete(ifUnused, ifEmpty, changes));
                   remove(forget(queue, changes), changes);
                 }))
+        .thenRun(queue::deletionSynced)
         .thenApply(synced -> count.get());
   }
 
@@ -233,11 +236,12 @@ public final class VirtualHost implements Route.Directory {
 
   /** Deletes the vhost and all in it, along with some other changes. */
   public synchronized CompletableFuture<Void> delete(Consumer<Changes> alongWith) {
+    List<MessageQueue> all = List.copyOf(queues.values());
     CompletableFuture<Void> synced =
         change(
             true,
             changes -> {
-              for (MessageQueue queue : List.copyOf(queues.values())) {
+              for (MessageQueue queue : all) {
                 queue.delete(false, false, changes);
                 forget(queue, changes);
               }
@@ -246,7 +250,7 @@ public final class VirtualHost implements Route.Directory {
               alongWith.accept(changes);
             });
     deleted = true;
-    return synced;
+    return synced.thenRun(() -> all.forEach(MessageQueue::deletionSynced));
   }
 
   @Nullable Exchange exchangeWaitingIn(MessageQueue queue) {
@@ -255,10 +259,12 @@ public final class VirtualHost implements Route.Directory {
 
   Exchange addExchange(ExchangeSpec spec, long waitingRoomId) {
     Exchange exchange = new Exchange(spec, describe("exchange", spec.name()));
-    if (exchange.delays()) {
-      QueueSpec room = new QueueSpec(spec.name(), spec.durable(), false, false, FieldTable.EMPTY);
+    if (waitingRoomId != 0) {
+      FieldTable arguments =
+          exchange.delays() ? FieldTable.EMPTY : spec.arguments().with(spec.type(), true);
+      QueueSpec room = new QueueSpec(spec.name(), spec.durable(), false, false, arguments);
       MessageQueue queue = newQueue(room, QueueType.QUORUM, waitingRoomId, exchange.description());
-      queue.delayBy(Route::delayMs);
+      queue.delayBy(exchange.delays() ? Route::delayMs : message -> 1);
       exchange.setWaitingRoom(queue);
       waitingRooms.put(queue, exchange);
     }
@@ -275,8 +281,16 @@ public final class VirtualHost implements Route.Directory {
   }
 
   private MessageQueue newQueue(QueueSpec spec, QueueType type, long id, String description) {
-    return new MessageQueue(
-        id, spec, description, QueueConfig.of(spec, type, description), services.resources, host);
+    return type == QueueType.STREAM
+        ? new StreamQueue(
+            id, spec, description, services.resources, host, services.catalog::nextQueueId)
+        : new MessageQueue(
+            id,
+            spec,
+            description,
+            QueueConfig.of(spec, type, description),
+            services.resources,
+            host);
   }
 
   private Link resolve(Binding binding, Object connection) {

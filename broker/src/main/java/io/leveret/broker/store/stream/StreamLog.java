@@ -1,0 +1,238 @@
+package io.leveret.broker.store.stream;
+
+import io.leveret.broker.message.Interner;
+import io.leveret.broker.store.disk.Disk;
+import io.leveret.broker.store.disk.DiskFile;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** One stream's segments. One thread at a time appends; any number read. */
+public final class StreamLog {
+  private static final Pattern FILE = Pattern.compile("stream-(\\d{1,18})-(\\d{20})\\.seg");
+
+  /** A reader takes whole chunks, so they stay small. */
+  private static final int CHUNK_BYTES = 128 << 10;
+
+  /** The start of a chunk, or the end of the log. */
+  public record Position(long offset, long segmentOffset, long filePosition) {}
+
+  /** Some messages, and where the next read starts. */
+  public record Read(List<StreamMessage> messages, Position next) {}
+
+  private final Disk disk;
+  private final long id;
+  private final long segmentBytes;
+  private final NavigableMap<Long, StreamSegment> segments = new TreeMap<>();
+  private volatile long firstOffset;
+  private volatile long nextOffset;
+  private long lastTimeMs;
+  private boolean folderChanged;
+  private boolean deleted;
+
+  public StreamLog(Disk disk, long id, long segmentBytes) {
+    this.disk = disk;
+    this.id = id;
+    this.segmentBytes = segmentBytes;
+  }
+
+  /** Returns the first offsets of the segments in a folder, by stream id. */
+  public static Map<Long, List<Long>> discover(Disk disk) throws IOException {
+    return disk.list().stream()
+        .map(FILE::matcher)
+        .filter(Matcher::matches)
+        .collect(
+            Collectors.groupingBy(
+                name -> Long.valueOf(name.group(1)),
+                Collectors.mapping(name -> Long.valueOf(name.group(2)), Collectors.toList())));
+  }
+
+  /** Takes over the segments up to a checkpoint, and deletes those that were begun after it. */
+  public synchronized void recover(Checkpoint checkpoint, List<Long> segmentOffsets)
+      throws IOException {
+    segmentOffsets.forEach(offset -> segments.put(offset, new StreamSegment(disk, id, offset)));
+    if (checkpoint.tailBytes() > 0) {
+      StreamSegment tail = segments.get(checkpoint.tailOffset());
+      if (tail == null) {
+        throw new StreamSegment(disk, id, checkpoint.tailOffset())
+            .damaged(0, "the file is missing");
+      }
+      tail.bytes = checkpoint.tailBytes();
+      tail.lastTimeMs = checkpoint.lastTimeMs();
+      for (StreamSegment segment :
+          segments.headMap(tail.firstOffset, true).descendingMap().values()) {
+        Map.Entry<Long, StreamSegment> previous = segments.lowerEntry(segment.firstOffset);
+        segment.check(previous == null ? null : previous.getValue());
+      }
+      tail.reopen();
+    }
+    while (!segments.isEmpty() && segments.lastKey() >= checkpoint.nextOffset()) {
+      segments.pollLastEntry().getValue().delete();
+    }
+    disk.sync(); // Or a crash could bring them back, in among newer ones.
+    nextOffset = checkpoint.nextOffset();
+    firstOffset = segments.isEmpty() ? nextOffset : segments.firstKey();
+    lastTimeMs = checkpoint.lastTimeMs();
+  }
+
+  public long firstOffset() {
+    return firstOffset;
+  }
+
+  public long nextOffset() {
+    return nextOffset;
+  }
+
+  /** Writes messages, which readers see at once. Their offsets and times are the log's to give. */
+  public synchronized void append(List<StreamMessage> messages) throws IOException {
+    List<StreamMessage> chunk = new ArrayList<>();
+    long bytes = 0;
+    for (int i = 0; i < messages.size() && !deleted; i++) {
+      StreamMessage next = messages.get(i);
+      lastTimeMs = Math.max(lastTimeMs, next.timeMs()); // Seeking by time needs them in order.
+      chunk.add(new StreamMessage(nextOffset + chunk.size(), lastTimeMs, next.message()));
+      bytes += Chunk.sizeOf(next.message());
+      if (bytes >= Math.min(CHUNK_BYTES, segmentBytes) || i == messages.size() - 1) {
+        writableSegment().append(Chunk.encode(chunk));
+        nextOffset += chunk.size();
+        chunk.clear();
+        bytes = 0;
+      }
+    }
+  }
+
+  private StreamSegment writableSegment() throws IOException {
+    StreamSegment tail = segments.isEmpty() ? null : segments.lastEntry().getValue();
+    if (tail != null && tail.bytes < segmentBytes) {
+      return tail;
+    } else if (tail != null) {
+      tail.seal();
+    }
+    StreamSegment next = new StreamSegment(disk, id, nextOffset);
+    next.create(tail);
+    segments.put(nextOffset, next);
+    folderChanged = true;
+    return next;
+  }
+
+  /** Syncs what has been appended, and returns its end. */
+  public Checkpoint sync() throws IOException {
+    DiskFile file;
+    Checkpoint end;
+    synchronized (this) {
+      if (segments.isEmpty()) {
+        return Checkpoint.EMPTY;
+      } else if (folderChanged) {
+        disk.sync();
+        folderChanged = false;
+      }
+      StreamSegment tail = segments.lastEntry().getValue();
+      end = new Checkpoint(nextOffset, tail.firstOffset, tail.bytes, lastTimeMs);
+      file = tail.open();
+    }
+    try (file) {
+      file.sync();
+    }
+    return end;
+  }
+
+  /** Finds the chunk with the first message that is at least at an offset and at a time. */
+  public synchronized Position seek(long offset, long timeMs) throws IOException {
+    Long from = segments.floorKey(offset);
+    for (StreamSegment segment : (from == null ? segments : segments.tailMap(from)).values()) {
+      if (segment.lastTimeMs >= timeMs && offset < nextOffset) {
+        return seek(segment, offset, timeMs);
+      }
+    }
+    return segments.isEmpty()
+        ? start(nextOffset)
+        : new Position(nextOffset, segments.lastKey(), segments.lastEntry().getValue().bytes);
+  }
+
+  private Position seek(StreamSegment segment, long offset, long timeMs) throws IOException {
+    SparseIndex.Mark mark =
+        segment.index(segment.firstOffset < segments.lastKey()).before(offset, timeMs);
+    try (DiskFile file = segment.open()) {
+      for (Position at = new Position(mark.offset(), segment.firstOffset, mark.position()); ; ) {
+        Chunk chunk = segment.headerAt(file, at.filePosition, at.offset);
+        if (chunk.nextOffset() > offset && chunk.lastTimeMs() >= timeMs) {
+          return at;
+        }
+        at = new Position(chunk.nextOffset(), segment.firstOffset, at.filePosition + chunk.bytes());
+      }
+    }
+  }
+
+  /** Reads whole chunks, up to about a size. A reader that retention has passed jumps ahead. */
+  public Read read(Position from, long bytes) throws IOException {
+    StreamSegment segment;
+    DiskFile file;
+    Position at;
+    long endOffset;
+    synchronized (this) {
+      at =
+          from.offset < firstOffset
+              ? start(firstOffset)
+              : segments.containsKey(from.offset) ? start(from.offset) : from;
+      segment = segments.get(at.segmentOffset);
+      if (segment == null || at.offset >= nextOffset) {
+        return new Read(List.of(), at);
+      }
+      endOffset = Objects.requireNonNullElse(segments.higherKey(at.segmentOffset), nextOffset);
+      file = segment.open();
+    }
+    List<StreamMessage> messages = new ArrayList<>();
+    Interner interner = new Interner();
+    try (file) {
+      for (long stop = at.filePosition + bytes; at.offset < endOffset && at.filePosition < stop; ) {
+        ByteBuffer whole = segment.chunkAt(file, at.filePosition, at.offset);
+        Chunk chunk = Chunk.header(whole);
+        messages.addAll(chunk.decode(whole, interner));
+        at = new Position(chunk.nextOffset(), at.segmentOffset, at.filePosition + chunk.bytes());
+      }
+    }
+    return new Read(messages, at);
+  }
+
+  private static Position start(long segmentOffset) {
+    return new Position(segmentOffset, segmentOffset, StreamSegment.HEADER_BYTES);
+  }
+
+  /**
+   * Deletes the oldest segments while the log is too large or they are too old, and returns the
+   * time of the last message in the oldest that could still go.
+   *
+   * @param kept the checkpoint that the journal has synced, whose segment must stay
+   */
+  public synchronized OptionalLong trim(long maxBytes, long oldestTimeMs, Checkpoint kept)
+      throws IOException {
+    long bytes = segments.values().stream().mapToLong(segment -> segment.bytes).sum();
+    while (!segments.isEmpty() && segments.firstKey() < kept.tailOffset()) {
+      StreamSegment oldest = segments.firstEntry().getValue();
+      if (bytes <= maxBytes && oldest.lastTimeMs >= oldestTimeMs) {
+        return OptionalLong.of(oldest.lastTimeMs);
+      }
+      segments.pollFirstEntry().getValue().delete();
+      disk.sync(); // Or a crash could bring this one back, and not the next.
+      bytes -= oldest.bytes;
+      firstOffset = segments.firstKey();
+    }
+    return OptionalLong.empty();
+  }
+
+  public synchronized void delete() throws IOException {
+    deleted = true;
+    while (!segments.isEmpty()) {
+      segments.pollFirstEntry().getValue().delete();
+    }
+  }
+}

@@ -1,0 +1,173 @@
+package io.leveret.broker.store.stream;
+
+import io.leveret.broker.store.UnreadableJournalException;
+import io.leveret.broker.store.disk.Disk;
+import io.leveret.broker.store.disk.DiskFile;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** One file of a stream. Its header says where the segment before it ends. */
+final class StreamSegment {
+  static final int HEADER_BYTES = 32;
+  private static final long MAGIC = 0x4c45_5645_5245_5453L; // "LEVERETS"
+  private static final int FORMAT_VERSION = 1;
+
+  final long firstOffset;
+  volatile long bytes = HEADER_BYTES;
+  long lastTimeMs;
+  private final Disk disk;
+  private final String name;
+  private final String indexName;
+
+  /** Kept only while the segment is being written. */
+  private @Nullable SparseIndex growing;
+
+  StreamSegment(Disk disk, long streamId, long firstOffset) {
+    this.disk = disk;
+    this.firstOffset = firstOffset;
+    String stem = String.format(Locale.ROOT, "stream-%d-%020d", streamId, firstOffset);
+    this.name = stem + ".seg";
+    this.indexName = stem + ".idx";
+  }
+
+  void create(@Nullable StreamSegment previous) throws IOException {
+    ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES).putLong(MAGIC).putInt(FORMAT_VERSION);
+    header
+        .putLong(previous == null ? 0 : previous.bytes)
+        .putLong(previous == null ? 0 : previous.lastTimeMs);
+    try (DiskFile file = disk.open(name)) {
+      file.write(header.putInt(Chunk.checksum(header, 0, header.position())).flip(), 0);
+    }
+    growing = new SparseIndex();
+  }
+
+  /** Checks a recovered segment, whose length is known, and tells the one before it its own. */
+  void check(@Nullable StreamSegment previous) throws IOException {
+    try (DiskFile file = disk.open(name)) {
+      if (file.size() < bytes) {
+        throw damaged(file.size(), "the file ends there");
+      }
+      ByteBuffer header = read(file, 0, HEADER_BYTES);
+      int checksumAt = HEADER_BYTES - Integer.BYTES;
+      if (header.getLong() != MAGIC
+          || header.getInt() != FORMAT_VERSION
+          || header.getInt(checksumAt) != Chunk.checksum(header, 0, checksumAt)) {
+        throw damaged(0, "its header is not that of a stream segment of format " + FORMAT_VERSION);
+      }
+      if (previous != null) {
+        previous.bytes = header.getLong();
+        previous.lastTimeMs = header.getLong();
+      }
+    }
+  }
+
+  void append(ByteBuffer chunk) throws IOException {
+    Chunk header = Chunk.header(chunk);
+    long position = bytes;
+    try (DiskFile file = disk.open(name)) {
+      file.write(chunk, position);
+    }
+    if (growing != null) {
+      growing.offer(new SparseIndex.Mark(header.firstOffset(), lastTimeMs, position));
+    }
+    bytes = position + header.bytes();
+    lastTimeMs = header.lastTimeMs();
+  }
+
+  void sync() throws IOException {
+    try (DiskFile file = disk.open(name)) {
+      file.sync();
+    }
+  }
+
+  /** Ends the writing, and saves the index. */
+  void seal() throws IOException {
+    sync();
+    save(growing != null ? growing : scan());
+    growing = null;
+  }
+
+  /** Forgets an index that a run which crashed may have saved for chunks since written over. */
+  void reopen() throws IOException {
+    disk.delete(indexName);
+  }
+
+  SparseIndex index(boolean sealed) throws IOException {
+    if (!sealed) {
+      growing = growing != null ? growing : scan();
+      return growing;
+    }
+    SparseIndex index;
+    try (DiskFile file = disk.open(indexName)) {
+      index = SparseIndex.decode(read(file, 0, (int) Math.min(file.size(), bytes)));
+    }
+    return index != null ? index : save(scan());
+  }
+
+  /** Returns the chunk at a position, checked, which must start at a known offset. */
+  ByteBuffer chunkAt(DiskFile file, long position, long offset) throws IOException {
+    Chunk header = headerAt(file, position, offset);
+    ByteBuffer whole = read(file, position, header.bytes());
+    if (!header.isIntact(whole)) {
+      throw damaged(position, "the chunk there fails its checksum");
+    }
+    return whole;
+  }
+
+  Chunk headerAt(DiskFile file, long position, long offset) throws IOException {
+    Chunk header = Chunk.header(read(file, position, Chunk.HEADER_BYTES));
+    if (header.firstOffset() != offset
+        || header.bytes() < Chunk.HEADER_BYTES
+        || header.bytes() > bytes - position) {
+      throw damaged(position, "the chunk for offset " + offset + " is not there");
+    }
+    return header;
+  }
+
+  DiskFile open() throws IOException {
+    return disk.open(name);
+  }
+
+  void delete() throws IOException {
+    disk.delete(indexName);
+    disk.delete(name);
+  }
+
+  UnreadableJournalException damaged(long position, String what) {
+    return UnreadableJournalException.damaged(disk.describe(name), position, what);
+  }
+
+  private SparseIndex scan() throws IOException {
+    SparseIndex index = new SparseIndex();
+    try (DiskFile file = open()) {
+      for (SparseIndex.Mark at = new SparseIndex.Mark(firstOffset, 0, HEADER_BYTES);
+          at.position() < bytes; ) {
+        index.offer(at);
+        Chunk chunk = headerAt(file, at.position(), at.offset());
+        at =
+            new SparseIndex.Mark(
+                chunk.nextOffset(), chunk.lastTimeMs(), at.position() + chunk.bytes());
+      }
+    }
+    return index;
+  }
+
+  private SparseIndex save(SparseIndex index) throws IOException {
+    disk.delete(indexName);
+    try (DiskFile file = disk.open(indexName)) {
+      file.write(index.encode(), 0);
+    }
+    return index;
+  }
+
+  private ByteBuffer read(DiskFile file, long position, int length) throws IOException {
+    ByteBuffer buffer = ByteBuffer.allocate(length);
+    file.read(buffer, position);
+    if (buffer.hasRemaining()) {
+      throw damaged(position + buffer.position(), "the file ends there");
+    }
+    return buffer.flip();
+  }
+}
