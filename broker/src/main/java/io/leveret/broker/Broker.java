@@ -3,7 +3,9 @@ package io.leveret.broker;
 import static java.lang.System.Logger.Level.INFO;
 import static java.lang.System.Logger.Level.WARNING;
 
+import io.leveret.broker.access.Logins;
 import io.leveret.broker.access.Users;
+import io.leveret.broker.admin.Administration;
 import io.leveret.broker.amqp.AmqpListener;
 import io.leveret.broker.amqp.AmqpOptions;
 import io.leveret.broker.amqp.Gate;
@@ -47,6 +49,7 @@ public final class Broker implements AutoCloseable {
 
   private final Deque<AutoCloseable> parts;
   private final Connector connector;
+  private final Administration administration;
   private final InetSocketAddress amqpAddress;
 
   private Broker(Settings settings, Deque<AutoCloseable> parts) throws IOException {
@@ -67,11 +70,15 @@ public final class Broker implements AutoCloseable {
     parts.push(timers);
     Engine engine =
         new Engine(journal, timers, engineOptions(settings, budget - budget / INDEX_SHARE));
+    Users users = new Users();
+    this.administration = new Administration(engine, journal, users, settings);
     journal.start();
+    Logins logins = new Logins(users);
+    parts.push(logins);
     AmqpListener listener = new AmqpListener(amqpOptions(settings));
     parts.push(listener);
     parts.push(engine);
-    Entrance entrance = new Entrance(engine, new Users());
+    Entrance entrance = new Entrance(engine, users, logins);
     this.connector = entrance;
     this.amqpAddress =
         listen(
@@ -130,6 +137,11 @@ public final class Broker implements AutoCloseable {
   /** Returns the way in for code in this JVM, which needs no socket. */
   public Connector connector() {
     return connector;
+  }
+
+  /** Returns the way to list and change vhosts, users and permissions. */
+  public Administration administration() {
+    return administration;
   }
 
   /**

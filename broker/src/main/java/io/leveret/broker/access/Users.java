@@ -1,27 +1,35 @@
 package io.leveret.broker.access;
 
-import static io.leveret.broker.session.ReplyCode.ACCESS_REFUSED;
-import static io.leveret.broker.session.ReplyCode.PRECONDITION_FAILED;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
-/** The users. The one default user may do everything, from this machine only. */
+/** The accounts that are in force. Reading them takes no lock. */
 public final class Users {
-  private static final String GUEST = "guest";
+  private final AtomicLong version = new AtomicLong();
+  private volatile Map<String, Account> accounts = Map.of();
 
-  /** Checks a login, and returns what the user may do. */
-  public Grant authenticate(String user, String password, boolean fromThisMachine) {
-    if (!user.equals(GUEST) || !password.equals(GUEST) || !fromThisMachine) {
-      throw ACCESS_REFUSED.because(
-          "Login was refused using authentication mechanism PLAIN. For details see the broker logfile.");
-    }
-    return new Grant() {
-      @Override
-      public void checkUserId(String userId) {
-        if (!userId.equals(user)) {
-          throw PRECONDITION_FAILED.because(
-              "user_id property set to '%s' but authenticated user was '%s'"
-                  .formatted(userId, user));
-        }
-      }
-    };
+  /** Returns them all by name, as they were at one moment. */
+  public Map<String, Account> all() {
+    return accounts;
+  }
+
+  /** Puts other accounts in force, for open connections too. */
+  public void replace(Map<String, Account> next) {
+    accounts = Map.copyOf(next);
+    version.incrementAndGet();
+  }
+
+  /** Returns what a user who has logged in may do in a vhost, now and after any edit. */
+  public Grant grant(Account loggedIn, String vhost) {
+    return new UserGrant(this, loggedIn, vhost);
+  }
+
+  @Nullable Account find(String name) {
+    return accounts.get(name);
+  }
+
+  long version() {
+    return version.get();
   }
 }

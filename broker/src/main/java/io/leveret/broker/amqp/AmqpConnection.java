@@ -26,7 +26,6 @@ import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.util.collection.IntObjectHashMap;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -76,12 +75,7 @@ final class AmqpConnection implements FrameHandler {
     this.mailbox = new Mailbox(socket.executor(), () -> turn(() -> {}));
     this.pump = new DeliveryPump(out);
     this.heartbeat = new Heartbeat(out);
-    this.handshake =
-        new Handshake(
-            options,
-            gate,
-            out,
-            ((InetSocketAddress) socket.channel().remoteAddress()).getAddress());
+    this.handshake = new Handshake(this, gate, socket.channel());
     this.timer =
         socket
             .executor()
@@ -179,7 +173,7 @@ final class AmqpConnection implements FrameHandler {
   public boolean isReadyFor(int number, Method method) {
     AmqpChannel channel = channels.get(number);
     if (closing || broker == null) {
-      return true;
+      return closing || !handshake.awaitsLogin();
     } else if (channel != null && channel.isAwaitingReply()) {
       return false;
     } else if (method == Method.BASIC_PUBLISH && !creditChecked && !hasCredit(broker)) {

@@ -2,6 +2,9 @@ package io.leveret.broker.amqp;
 
 import static io.leveret.broker.session.ReplyCode.NOT_ALLOWED;
 
+import io.leveret.broker.access.Account;
+import io.leveret.broker.session.BrokerException;
+import io.leveret.broker.session.Connection;
 import io.leveret.broker.util.OwnedThreads;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
@@ -24,6 +27,7 @@ import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
@@ -85,12 +89,33 @@ public final class AmqpListener implements AutoCloseable {
         .pipeline()
         .addLast(
             new SocketHandler(
-                options, clients.size() <= options.maxConnections() ? gate : this::refuse));
+                options,
+                clients.size() <= options.maxConnections()
+                    ? gate
+                    : new Full(options.maxConnections())));
   }
 
-  private Gate.Login refuse(String user, String password, InetAddress from) {
-    throw NOT_ALLOWED.because(
-        "connection refused: node connection limit (" + options.maxConnections() + ") is reached");
+  /** Turns away a client that came past the limit, before it costs a hash. */
+  private record Full(int limit) implements Gate {
+    @Override
+    public CompletableFuture<Account> logIn(String user, String password, InetAddress from) {
+      throw refusal();
+    }
+
+    @Override
+    public CompletableFuture<Account> logInCertified(String user, InetAddress from) {
+      throw refusal();
+    }
+
+    @Override
+    public Connection open(Account account, String vhost) {
+      throw refusal();
+    }
+
+    private BrokerException refusal() {
+      return NOT_ALLOWED.because(
+          "connection refused: node connection limit (" + limit + ") is reached");
+    }
   }
 
   /**

@@ -2,17 +2,20 @@ package io.leveret.broker.amqp;
 
 import static io.leveret.broker.session.ReplyCode.COMMAND_INVALID;
 import static io.leveret.broker.session.ReplyCode.NOT_ALLOWED;
-import static io.leveret.broker.session.ReplyCode.SYNTAX_ERROR;
 import static java.util.Objects.requireNonNull;
 
+import io.leveret.broker.access.Account;
 import io.leveret.broker.amqp.wire.FrameWriter;
 import io.leveret.broker.amqp.wire.Method;
 import io.leveret.broker.message.Decoder;
 import io.leveret.broker.message.Encoder;
 import io.leveret.broker.message.FieldTable;
+import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.Connection;
-import java.net.InetAddress;
+import io.netty.channel.Channel;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -52,16 +55,19 @@ final class Handshake {
   private final AmqpOptions options;
   private final Gate gate;
   private final FrameWriter out;
-  private final InetAddress peer;
+  private final AmqpConnection owner;
+  private final Channel socket;
   private Method expected = Method.CONNECTION_START_OK;
   private FieldTable capabilities = FieldTable.EMPTY;
-  private Gate.@Nullable Login login;
+  private boolean awaitsLogin;
+  private @Nullable Account account;
 
-  Handshake(AmqpOptions options, Gate gate, FrameWriter out, InetAddress peer) {
-    this.options = options;
+  Handshake(AmqpConnection owner, Gate gate, Channel socket) {
+    this.owner = owner;
+    this.options = owner.options;
+    this.out = owner.out;
     this.gate = gate;
-    this.out = out;
-    this.peer = peer;
+    this.socket = socket;
   }
 
   void start() {
@@ -72,12 +78,17 @@ final class Handshake {
             .putByte(0)
             .putByte(9)
             .putTable(SERVER_PROPERTIES)
-            .putLongString("PLAIN AMQPLAIN")
+            .putLongString(Sasl.mechanisms(socket))
             .putLongString("en_US"));
   }
 
   boolean clientSupports(String capability) {
     return Boolean.TRUE.equals(capabilities.get(capability));
+  }
+
+  /** Tells whether the client's next method has to wait, as its password is being checked. */
+  boolean awaitsLogin() {
+    return awaitsLogin;
   }
 
   /** Takes the client's next method, and returns the connection once it is open. */
@@ -89,7 +100,7 @@ final class Handshake {
       case CONNECTION_START_OK -> logIn(in);
       case CONNECTION_TUNE_OK -> tune(in);
       default -> {
-        Connection connection = requireNonNull(login).open(in.getShortString());
+        Connection connection = gate.open(requireNonNull(account), in.getShortString());
         out.method(0, Method.CONNECTION_OPEN_OK, new Encoder().putShortString(""));
         return connection;
       }
@@ -97,26 +108,36 @@ final class Handshake {
     return null;
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // Both outcomes are dealt with.
   private void logIn(Decoder in) {
     if (in.getTable().get("capabilities") instanceof FieldTable table) {
       capabilities = table;
     }
     String mechanism = in.getShortString();
-    if (mechanism.equals("PLAIN")) {
-      String[] parts = in.getLongString().split("\0", -1);
-      if (parts.length != 3) {
-        throw SYNTAX_ERROR.because("the PLAIN response is not an identity, a user and a password");
-      }
-      login = gate.logIn(parts[1], parts[2], peer);
-    } else if (mechanism.equals("AMQPLAIN")) {
-      FieldTable response = in.getTable();
-      if (!(response.get("LOGIN") instanceof String user
-          && response.get("PASSWORD") instanceof String password)) {
-        throw SYNTAX_ERROR.because("the AMQPLAIN response lacks LOGIN or PASSWORD");
-      }
-      login = gate.logIn(user, password, peer);
-    } else {
-      throw COMMAND_INVALID.because("unknown authentication mechanism '" + mechanism + "'");
+    CompletableFuture<Account> login = Sasl.logIn(mechanism, in, gate, socket);
+    if (login.isDone()) {
+      loggedIn(mechanism, login);
+      return;
+    }
+    awaitsLogin = true;
+    socket.closeFuture().addListener(closed -> login.cancel(false));
+    login.whenCompleteAsync(
+        (known, refusal) -> {
+          awaitsLogin = false;
+          if (socket.isActive()) {
+            loggedIn(mechanism, login);
+            owner.resume();
+          }
+        },
+        owner.mailbox);
+  }
+
+  private void loggedIn(String mechanism, CompletableFuture<Account> login) {
+    try {
+      account = login.join();
+    } catch (CompletionException e) {
+      owner.fail(Sasl.explain(mechanism, BrokerException.from(e)), null);
+      return;
     }
     expected = Method.CONNECTION_TUNE_OK;
     out.method(

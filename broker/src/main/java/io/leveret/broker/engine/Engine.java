@@ -2,11 +2,14 @@ package io.leveret.broker.engine;
 
 import static io.leveret.broker.session.ReplyCode.CONNECTION_FORCED;
 import static io.leveret.broker.session.ReplyCode.NOT_ALLOWED;
+import static io.leveret.broker.session.ReplyCode.NOT_FOUND;
 
+import io.leveret.broker.access.Account;
 import io.leveret.broker.access.Grant;
 import io.leveret.broker.engine.flow.Alarms;
 import io.leveret.broker.engine.flow.MemoryBudget;
 import io.leveret.broker.engine.queue.MessageQueue;
+import io.leveret.broker.engine.queue.QueueType;
 import io.leveret.broker.engine.queue.Resources;
 import io.leveret.broker.engine.topology.Catalog;
 import io.leveret.broker.engine.topology.VirtualHost;
@@ -16,11 +19,16 @@ import io.leveret.broker.store.Changes;
 import io.leveret.broker.store.Journal;
 import io.leveret.broker.util.Timers;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -64,14 +72,71 @@ public final class Engine implements AutoCloseable {
   public Connection connect(String vhostName, Grant grant) {
     VirtualHost vhost = vhosts.get(vhostName);
     if (vhost == null) {
-      throw NOT_ALLOWED.because("vhost " + vhostName + " not found");
+      throw notFound(vhostName);
     }
     EngineConnection connection = new EngineConnection(this, vhost, grant);
+    // Listed first and checked then, so that whoever takes the right away meanwhile finds it.
     connections.add(connection);
-    if (stopping) {
-      throw shutdown();
+    try {
+      if (stopping) {
+        throw shutdown();
+      } else if (vhosts.get(vhostName) != vhost) {
+        throw notFound(vhostName);
+      }
+      grant.checkVhost();
+      return connection;
+    } catch (BrokerException refusal) {
+      forget(connection);
+      throw refusal;
     }
-    return connection;
+  }
+
+  /** Returns a live view of the vhosts, by name. */
+  public Map<String, VirtualHost> vhosts() {
+    return Collections.unmodifiableMap(vhosts);
+  }
+
+  /** Returns the default queue type that a vhost has, or would get if it were created now. */
+  public QueueType defaultQueueType(String vhostName) {
+    VirtualHost vhost = vhosts.get(vhostName);
+    return vhost == null ? options.defaultQueueType() : vhost.defaultQueueType();
+  }
+
+  /**
+   * Creates vhosts or sets their default queue types, in one atomic commit with other changes. For
+   * one caller at a time, with {@link #deleteVhost}.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // It stores again what the commit has stored.
+  public CompletableFuture<Void> putVhosts(Map<String, QueueType> types, Changes alongWith) {
+    List<VirtualHost> wanted = new ArrayList<>();
+    types.forEach((name, type) -> wanted.add(new VirtualHost(name, type, services)));
+    wanted.forEach(vhost -> Catalog.add(vhost, alongWith));
+    // A vhost must reach the journal before anything in it can.
+    CompletableFuture<Void> synced = resources.journal().commit(alongWith);
+    for (VirtualHost vhost : wanted) {
+      VirtualHost existing = vhosts.putIfAbsent(vhost.name(), vhost);
+      if (existing != null && existing.defaultQueueType() != vhost.defaultQueueType()) {
+        existing.setDefaultQueueType(vhost.defaultQueueType());
+      }
+    }
+    return synced;
+  }
+
+  /** Ends a vhost's connections, and deletes it in one atomic commit with other changes. */
+  public CompletableFuture<Void> deleteVhost(String name, Consumer<Changes> alongWith) {
+    VirtualHost vhost = vhosts.remove(name);
+    if (vhost == null) {
+      throw NOT_FOUND.because("no vhost '" + name + "'");
+    }
+    end(connection -> connection.vhost == vhost, "vhost '" + name + "' is deleted");
+    return vhost.delete(alongWith);
+  }
+
+  /** Ends the connections of a user who has been deleted. */
+  public void disconnect(Account deleted) {
+    end(
+        connection -> connection.grant.belongsTo(deleted),
+        "user '" + deleted.user().name() + "' is deleted");
   }
 
   /** Returns the heap that messages take now, as the budget counts it. */
@@ -92,6 +157,15 @@ public final class Engine implements AutoCloseable {
   public void close() {
     stopping = true;
     connections.forEach(connection -> connection.end(shutdown()));
+  }
+
+  private void end(Predicate<EngineConnection> which, String reason) {
+    BrokerException forced = CONNECTION_FORCED.because(reason);
+    connections.stream().filter(which).forEach(connection -> connection.end(forced));
+  }
+
+  private static BrokerException notFound(String vhostName) {
+    return NOT_ALLOWED.because("vhost " + vhostName + " not found");
   }
 
   private static BrokerException shutdown() {

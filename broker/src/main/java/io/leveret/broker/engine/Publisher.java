@@ -40,7 +40,7 @@ final class Publisher {
       throw BrokerException.tooLarge(message.body().length, limit);
     }
     Address address = message.address();
-    long version = connection.vhost.version();
+    long version = connection.vhost.version() + connection.grant.version();
     if (address.equals(routed)
         && version == routedVersion
         && !message.properties().hasCopyHeaders()) {
@@ -52,12 +52,12 @@ final class Publisher {
       throw ACCESS_REFUSED.because("cannot publish to internal " + exchange.description());
     }
     if (exchange.spec().type().equals("topic")) {
-      Route.keys(message)
-          .forEach(
-              key -> connection.grant.checkTopic(Grant.Permission.WRITE, address.exchange(), key));
+      connection.grant.checkTopics(Grant.Permission.WRITE, address.exchange(), Route.keys(message));
     }
     Route route = new Route(connection.vhost, exchange, message);
     routed = route.followsFromAddress() ? address : null;
+    // The right to a user-id may have gone too.
+    plain = version == routedVersion ? plain : MessageProperties.EMPTY;
     routedVersion = version;
     MessageQueue[] found = route.queues();
     targets = Arrays.equals(found, targets) ? targets : found;

@@ -101,6 +101,18 @@ public final class Setting<T> {
           ValueType.number(1, 1_000_000),
           "1000",
           "How much credit must come back before a connection that ran out goes on");
+  public static final Setting<String> DEFAULT_USER =
+      new Setting<>(
+          "default.user",
+          ValueType.TEXT,
+          "guest",
+          "The administrator that the first start creates; guest connects from this machine only");
+  public static final Setting<String> DEFAULT_PASSWORD =
+      new Setting<>(
+          "default.password",
+          ValueType.TEXT,
+          "",
+          "That user's password; without one, guest's is guest");
 
   private final String key;
   private final ValueType<T> type;

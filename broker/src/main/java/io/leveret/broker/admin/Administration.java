@@ -1,0 +1,118 @@
+package io.leveret.broker.admin;
+
+import static io.leveret.broker.session.ReplyCode.INTERNAL_ERROR;
+import static java.lang.System.Logger.Level.INFO;
+
+import io.leveret.broker.access.Account;
+import io.leveret.broker.access.Users;
+import io.leveret.broker.engine.Engine;
+import io.leveret.broker.engine.queue.QueueType;
+import io.leveret.broker.settings.Setting;
+import io.leveret.broker.settings.Settings;
+import io.leveret.broker.store.Changes;
+import io.leveret.broker.store.Journal;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Lists and changes vhosts, users and permissions. A change that is refused throws {@link
+ * io.leveret.broker.session.BrokerException}, and has done nothing. Any other is in force on
+ * return, and durable when its future completes. Thread-safe.
+ */
+public final class Administration {
+  private static final System.Logger LOG = System.getLogger(Administration.class.getName());
+
+  /** Is there after the first start, so that a deleted default user stays deleted. */
+  private static final String SEEDED = "accounts-seeded";
+
+  private final Engine engine;
+  private final Journal journal;
+  private final Users users;
+
+  /**
+   * Restores the accounts, or on the first start creates the default user. The journal must not
+   * have been started.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // Whatever is acknowledged later syncs the seed.
+  public Administration(Engine engine, Journal journal, Users users, Settings settings) {
+    this.engine = engine;
+    this.journal = journal;
+    this.users = users;
+    NavigableMap<String, byte[]> definitions = journal.definitions();
+    users.replace(AccountRecords.restore(definitions));
+    if (!definitions.containsKey(SEEDED)) {
+      commit(
+          DefaultUser.seed(settings, new Draft(engine, users.all())),
+          new Changes().define(SEEDED, new byte[] {1}));
+    } else if (settings.find(Setting.DEFAULT_PASSWORD).isPresent()) {
+      LOG.log(
+          INFO,
+          "The data folder has its users already, so "
+              + Setting.DEFAULT_PASSWORD
+              + " is not applied");
+    }
+  }
+
+  /** Returns each vhost's default queue type, by the vhost's name. */
+  public SortedMap<String, QueueType> vhosts() {
+    SortedMap<String, QueueType> types = new TreeMap<>();
+    engine.vhosts().forEach((name, vhost) -> types.put(name, vhost.defaultQueueType()));
+    return types;
+  }
+
+  /** Returns each user with its permissions, by name. */
+  public SortedMap<String, Account> accounts() {
+    return new TreeMap<>(users.all());
+  }
+
+  public CompletableFuture<Void> apply(Edit... edits) {
+    return apply(List.of(edits));
+  }
+
+  /**
+   * Checks all the edits, each on top of those before it, and then makes them in one atomic write.
+   * A refusal names the edit and the cause.
+   */
+  public synchronized CompletableFuture<Void> apply(List<? extends Edit> edits) {
+    checkStore();
+    Draft draft = new Draft(engine, users.all());
+    edits.forEach(draft::add);
+    return commit(draft, new Changes());
+  }
+
+  /** Closes a vhost's connections, and deletes it with its messages and permissions, atomically. */
+  public synchronized CompletableFuture<Void> deleteVhost(String name) {
+    checkStore();
+    Map<String, Account> after = new HashMap<>(users.all());
+    after.replaceAll((user, account) -> account.without(name));
+    CompletableFuture<Void> synced =
+        engine.deleteVhost(name, changes -> AccountRecords.write(users.all(), after, changes));
+    users.replace(after);
+    return synced.copy();
+  }
+
+  private CompletableFuture<Void> commit(Draft draft, Changes changes) {
+    Map<String, Account> before = users.all();
+    AccountRecords.write(before, draft.accounts, changes);
+    CompletableFuture<Void> synced = engine.putVhosts(draft.vhosts, changes);
+    users.replace(draft.accounts);
+    before.forEach(
+        (name, account) -> {
+          if (!account.isSameUser(draft.accounts.get(name))) {
+            engine.disconnect(account);
+          }
+        });
+    return synced;
+  }
+
+  private void checkStore() {
+    if (journal.isStopped()) {
+      throw INTERNAL_ERROR.because("the store has stopped, so nothing durable can change");
+    }
+  }
+}
