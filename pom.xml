@@ -14,6 +14,7 @@
     <module>broker</module>
     <module>jms-bridge</module>
     <module>adapter</module>
+    <module>server-config</module>
     <module>ear</module>
   </modules>
 

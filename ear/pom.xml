@@ -38,7 +38,13 @@
       <scope>provided</scope>
     </dependency>
 
-    <!-- Only so that leveret.rar is built before the tests deploy it. -->
+    <!-- These two only order the build: the tests give their archives to the server. -->
+    <dependency>
+      <groupId>io.leveret</groupId>
+      <artifactId>leveret-payara-micro</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>io.leveret</groupId>
       <artifactId>leveret-adapter</artifactId>

@@ -3,7 +3,6 @@ package io.leveret.example;
 import jakarta.ejb.ActivationConfigProperty;
 import jakarta.ejb.MessageDriven;
 import jakarta.inject.Inject;
-import jakarta.jms.JMSConnectionFactory;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSRuntimeException;
@@ -19,9 +18,7 @@ import jakarta.jms.MessageListener;
       @ActivationConfigProperty(propertyName = "maxAttempts", propertyValue = "3")
     })
 public class EmailBean implements MessageListener {
-  @Inject
-  @JMSConnectionFactory(Orders.FACTORY)
-  private JMSContext jms;
+  @Inject private JMSContext jms;
 
   @Inject private Activity activity;
 

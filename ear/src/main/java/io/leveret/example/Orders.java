@@ -9,7 +9,6 @@ import java.util.Objects;
 
 /** The names and the one helper that the example's parts share. */
 final class Orders {
-  static final String FACTORY = "java:app/jms/factory";
   static final String CREATED = "java:app/jms/orderCreated";
 
   private Orders() {}

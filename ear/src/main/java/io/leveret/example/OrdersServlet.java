@@ -6,7 +6,6 @@ import jakarta.annotation.Resource;
 import jakarta.inject.Inject;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.ConnectionFactory;
-import jakarta.jms.JMSConnectionFactoryDefinition;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSDestinationDefinition;
 import jakarta.jms.JMSException;
@@ -26,7 +25,6 @@ import java.util.Objects;
 
 /** Serves the page: PUT sends an order, and GET tells what the MDBs did and what is in DLQ. */
 @WebServlet("/orders")
-@JMSConnectionFactoryDefinition(name = Orders.FACTORY, resourceAdapter = "leveret")
 @JMSDestinationDefinition(
     name = Orders.CREATED,
     interfaceName = "jakarta.jms.Topic",
@@ -36,8 +34,7 @@ public class OrdersServlet extends HttpServlet {
   private static final long serialVersionUID = 1L;
   private static final int MAX_ORDER_BYTES = 10_000;
 
-  @Resource(lookup = Orders.FACTORY)
-  private ConnectionFactory factory;
+  @Resource private ConnectionFactory factory;
 
   @Resource(lookup = Orders.CREATED)
   private Topic created;

@@ -2,6 +2,7 @@ package io.leveret.it.beans;
 
 import jakarta.ejb.ActivationConfigProperty;
 import jakarta.ejb.MessageDriven;
+import jakarta.jms.JMSConnectionFactoryDefinition;
 import jakarta.jms.JMSDestinationDefinition;
 import jakarta.jms.MessageListener;
 
@@ -18,4 +19,5 @@ import jakarta.jms.MessageListener;
     interfaceName = "jakarta.jms.Queue",
     destinationName = "transacted",
     resourceAdapter = "leveret")
+@JMSConnectionFactoryDefinition(name = "java:app/jms/factory", resourceAdapter = "leveret")
 public class TransactedBean extends Scripted implements MessageListener {}
