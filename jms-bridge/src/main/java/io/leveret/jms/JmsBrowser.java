@@ -110,7 +110,8 @@ final class JmsBrowser implements QueueBrowser {
         throw new NoSuchElementException("The browser has reached the end of the queue");
       }
       next = null;
-      return MessageReader.read(delivery, session.connection.allowedClasses, null);
+      return MessageReader.read(
+          delivery, source.location().vhost(), session.connection.allowedClasses, null);
     }
   }
 }

@@ -108,7 +108,7 @@ final class JmsConsumer implements QueueReceiver, TopicSubscriber {
   }
 
   private Message accept(Delivery delivery, @Nullable Class<?> bodyType) throws JMSException {
-    Message message = session.read(delivery);
+    Message message = session.read(delivery, source);
     boolean fits =
         bodyType == null
             || (message.isBodyAssignableTo(bodyType)
@@ -164,7 +164,7 @@ final class JmsConsumer implements QueueReceiver, TopicSubscriber {
     }
     boolean succeeded = false;
     try {
-      target.onMessage(session.read(delivery));
+      target.onMessage(session.read(delivery, source));
       succeeded = true;
     } catch (RuntimeException | Error e) {
       delivery.explainFailure(e.toString());

@@ -57,8 +57,7 @@ final class JmsProducer implements QueueSender, TopicPublisher {
     String origin = target.isQueue() ? null : session.connection.origin();
     long notBeforeMs = options.deliveryDelay() > 0 ? message.getJMSDeliveryTime() : 0;
     CompletableFuture<Void> sent =
-        channels.send(
-            target, MessageWriter.write(message, target.address(), options, origin), notBeforeMs);
+        channels.send(target, MessageWriter.write(message, target, options, origin), notBeforeMs);
     if (listener != null) {
       session.asyncSends.add(sent, message, listener);
       return;

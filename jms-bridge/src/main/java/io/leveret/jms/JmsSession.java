@@ -6,6 +6,7 @@ import io.leveret.broker.session.ReplyCode;
 import io.leveret.broker.session.Transaction;
 import io.leveret.jms.link.Channels;
 import io.leveret.jms.link.Failures;
+import io.leveret.jms.link.Source;
 import io.leveret.jms.message.JmsMessage;
 import io.leveret.jms.message.MessageReader;
 import jakarta.jms.IllegalStateException;
@@ -72,8 +73,9 @@ class JmsSession extends SessionFactories {
     }
   }
 
-  final JmsMessage read(Delivery delivery) {
-    return MessageReader.read(delivery, connection.allowedClasses, this::acknowledge);
+  final JmsMessage read(Delivery delivery, Source source) {
+    return MessageReader.read(
+        delivery, source.location().vhost(), connection.allowedClasses, this::acknowledge);
   }
 
   /** Gives {@link #run} its work. */

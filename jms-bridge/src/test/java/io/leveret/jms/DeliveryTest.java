@@ -9,6 +9,7 @@ import io.leveret.jms.destination.LeveretTopic;
 import jakarta.jms.CompletionListener;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
+import jakarta.jms.IllegalStateRuntimeException;
 import jakarta.jms.InvalidClientIDRuntimeException;
 import jakarta.jms.InvalidDestinationRuntimeException;
 import jakarta.jms.JMSConsumer;
@@ -24,7 +25,10 @@ import jakarta.jms.Session;
 import jakarta.jms.TemporaryQueue;
 import jakarta.jms.TemporaryTopic;
 import jakarta.jms.Topic;
+import jakarta.jms.TransactionRolledBackRuntimeException;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -252,6 +256,41 @@ class DeliveryTest {
     await().until(() -> seen.size() == 3);
     connection.close();
     assertThat(drain(jms.createConsumer(queue))).isEmpty();
+  }
+
+  @Test
+  void whileFlowControlHoldsASendBackConsumersAcksAndCloseStillWork() throws Exception {
+    jms.createProducer().send(queue, "earlier");
+    broker.settings.put("disk.free.limit", "1000000GB");
+    broker.restart();
+    JMSContext blocked = broker.context();
+    JMSProducer producer = blocked.createProducer();
+    CompletableFuture<JMSProducer> sending =
+        CompletableFuture.supplyAsync(() -> producer.send(queue, "held"));
+    JMSContext reader = broker.context(JMSContext.SESSION_TRANSACTED);
+
+    assertThat(drain(reader.createConsumer(queue))).containsExactly("earlier");
+    reader.commit();
+    await().during(Duration.ofMillis(200)).until(() -> !sending.isDone());
+    blocked.close();
+    assertThatThrownBy(sending::get).hasCauseInstanceOf(IllegalStateRuntimeException.class);
+  }
+
+  @Test
+  void aFullQueueFailsASendAndRollsACommitBack() throws Exception {
+    broker
+        .amqp()
+        .queueDeclare(
+            "q", true, false, false, Map.of("x-max-length", 1, "x-overflow", "reject-publish"));
+    jms.createProducer().send(queue, "fits");
+    JMSContext transacted = broker.context(JMSContext.SESSION_TRANSACTED);
+    transacted.createProducer().send(queue, "too many");
+
+    assertThatThrownBy(() -> jms.createProducer().send(queue, "too many"))
+        .isInstanceOf(JMSRuntimeException.class);
+    assertThatThrownBy(transacted::commit)
+        .isInstanceOf(TransactionRolledBackRuntimeException.class);
+    assertThat(drain(jms.createConsumer(queue))).containsExactly("fits");
   }
 
   static List<String> drain(JMSConsumer consumer) {

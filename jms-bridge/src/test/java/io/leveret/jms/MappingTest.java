@@ -190,6 +190,19 @@ class MappingTest {
     assertThat(DeliveryTest.drain(consumer)).containsExactly("high", "plain", "low");
   }
 
+  @Test
+  void aReplyToStaysInTheVhostThatTheMessageCameFrom() throws Exception {
+    Queue far = jms.createQueue("/queues/far?vhost=%2F");
+    Queue replies = jms.createQueue("/queues/replies?vhost=%2F");
+    jms.createProducer().setJMSReplyTo(replies).send(far, "1").send(far, "2");
+
+    assertThat(amqp.basicGet("far", true).getProps().getReplyTo()).isEqualTo("replies");
+    assertThat(jms.createConsumer(far).receive().getJMSReplyTo()).isEqualTo(replies);
+    assertThatThrownBy(
+            () -> jms.createProducer().send(jms.createQueue("/queues/q?vhost=none"), "x"))
+        .hasMessageContaining("none");
+  }
+
   private static BasicProperties.Builder typed(String contentType) {
     return new BasicProperties.Builder().contentType(contentType);
   }

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 /** A real broker for each test, with JMS and AMQP clients that end with it. */
 final class TestBroker implements BeforeEachCallback, AfterEachCallback {
   private final Deque<AutoCloseable> open = new ArrayDeque<>();
+  final Map<String, String> settings = new HashMap<>();
   private Path folder;
   private Broker broker;
   LeveretConnectionFactory factory;
@@ -66,7 +68,8 @@ final class TestBroker implements BeforeEachCallback, AfterEachCallback {
   }
 
   private void start() {
-    broker = Broker.start(Settings.load(Map.of("data.dir", folder.toString(), "amqp.port", "0")));
+    settings.putAll(Map.of("data.dir", folder.toString(), "amqp.port", "0"));
+    broker = Broker.start(Settings.load(settings));
     factory = new LeveretConnectionFactory(broker.connector());
   }
 

@@ -10,6 +10,7 @@ import io.leveret.jms.xa.SessionResource;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageListener;
 import jakarta.resource.ResourceException;
+import jakarta.resource.spi.UnavailableException;
 import jakarta.resource.spi.endpoint.MessageEndpoint;
 import java.lang.reflect.Method;
 import javax.transaction.xa.XAResource;
@@ -85,16 +86,22 @@ final class Courier implements AutoCloseable {
     }
     activation.sessionBusy();
     try {
-      endpoint.beforeDelivery(ON_MESSAGE);
+      begin(endpoint);
       next = null;
       activation.streak.record(deliver(endpoint, first));
       activation.troubleIsOver();
       return true;
-    } catch (NoSuchMethodException e) {
-      throw new ResourceException("The MDB is not a jakarta.jms.MessageListener", e);
     } finally {
       resource.leaveFinishedBranch();
       activation.sessionIdle();
+    }
+  }
+
+  private static void begin(MessageEndpoint endpoint) throws ResourceException {
+    try {
+      endpoint.beforeDelivery(ON_MESSAGE);
+    } catch (NoSuchMethodException | RuntimeException e) {
+      throw new UnavailableException("The container cannot begin a delivery: " + e, e);
     }
   }
 
@@ -145,7 +152,12 @@ final class Courier implements AutoCloseable {
   private boolean call(MessageEndpoint endpoint, Delivery delivery) {
     try {
       ((MessageListener) endpoint)
-          .onMessage(MessageReader.read(delivery, activation.backend.allowedClasses(), null));
+          .onMessage(
+              MessageReader.read(
+                  delivery,
+                  activation.target.source().location().vhost(),
+                  activation.backend.allowedClasses(),
+                  null));
       return true;
     } catch (RuntimeException | Error e) {
       // The container has logged it, and wrapped it in exceptions of its own.

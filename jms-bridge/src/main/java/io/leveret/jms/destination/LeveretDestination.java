@@ -1,7 +1,5 @@
 package io.leveret.jms.destination;
 
-import io.leveret.broker.message.Address;
-import io.leveret.broker.message.Encoder;
 import jakarta.jms.Destination;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
@@ -37,19 +35,6 @@ public abstract class LeveretDestination implements Destination, Serializable {
     return location.isQueue() ? new LeveretQueue(location) : new LeveretTopic(location);
   }
 
-  /** Reads AMQP's reply-to. Text that is not a valid path is a queue's name. */
-  public static LeveretDestination fromReplyTo(String replyTo) {
-    try {
-      return at(Location.parse(replyTo, true));
-    } catch (IllegalArgumentException e) {
-      return at(
-          Location.of(
-              Address.of(
-                  "",
-                  replyTo.substring(0, Math.min(replyTo.length(), Encoder.MAX_SHORT_STRING / 3)))));
-    }
-  }
-
   /** Returns our destination of the same name as any provider's, with that name checked. */
   public static LeveretDestination from(@Nullable Destination destination) throws JMSException {
     LeveretDestination ours;
@@ -82,8 +67,12 @@ public abstract class LeveretDestination implements Destination, Serializable {
   }
 
   /** Returns the text for AMQP's reply-to, where a plain name means a queue. */
-  public String toReplyTo() throws InvalidDestinationException {
-    return location().isQueue() ? location().shortName() : location().path();
+  public String toReplyTo(@Nullable String targetVhost) throws InvalidDestinationException {
+    Location here =
+        Objects.equals(location().vhost(), targetVhost)
+            ? Location.of(location().address())
+            : location();
+    return here.isQueue() ? here.shortName() : here.path();
   }
 
   public String getName() {

@@ -3,6 +3,8 @@ package io.leveret.jms.destination;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.leveret.broker.message.Address;
+import io.leveret.broker.message.Encoder;
+import io.leveret.broker.selector.JmsHeaders;
 import java.net.URLDecoder;
 import java.util.HashMap;
 import java.util.List;
@@ -32,6 +34,26 @@ public record Location(
 
   public static Location of(Address address) {
     return new Location(address, null, null, null);
+  }
+
+  /** Reads AMQP's reply-to. Text that is not a valid path is a queue's name. */
+  public static Location ofReplyTo(String replyTo) {
+    try {
+      return parse(replyTo, true);
+    } catch (IllegalArgumentException notAPath) {
+      // Bytes that were not UTF-8 grow as they are decoded, and then no longer fit a name.
+      return of(
+          Address.of(
+              "",
+              JmsHeaders.fitsProperty(replyTo)
+                  ? replyTo
+                  : replyTo.substring(0, Encoder.MAX_SHORT_STRING / 3)));
+    }
+  }
+
+  /** Puts it in a vhost, unless it names one. */
+  public Location orIn(@Nullable String other) {
+    return vhost != null || other == null ? this : new Location(address, other, binding, offset);
   }
 
   /** Reads a name. A plain one is a queue's or a topic's, as the caller says. */
@@ -79,7 +101,8 @@ public record Location(
   /** Returns the shortest name for the address. */
   String shortName() {
     String key = address.routingKey();
-    boolean plain = !key.isEmpty() && !key.startsWith(QUEUES) && !key.startsWith(EXCHANGES);
+    boolean plain =
+        vhost == null && !key.isEmpty() && !key.startsWith(QUEUES) && !key.startsWith(EXCHANGES);
     return plain && (isQueue() || address.exchange().equals(TOPIC_EXCHANGE)) ? key : path();
   }
 

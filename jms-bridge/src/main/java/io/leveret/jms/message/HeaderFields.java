@@ -28,17 +28,20 @@ final class HeaderFields {
   int priority = Message.DEFAULT_PRIORITY;
   boolean redelivered;
 
-  static HeaderFields of(Delivery delivery) {
+  static HeaderFields of(Delivery delivery, @Nullable String vhost) {
     MessageProperties properties = delivery.message().properties();
     FieldTable headers = properties.headers();
     HeaderFields fields = new HeaderFields();
     fields.messageId = JmsHeaders.messageId(properties);
     fields.correlationId = JmsHeaders.correlationId(properties);
     fields.type = JmsHeaders.type(properties);
-    fields.destination = LeveretDestination.at(Location.of(delivery.message().address()));
+    fields.destination =
+        LeveretDestination.at(Location.of(delivery.message().address()).orIn(vhost));
     String replyTo = properties.replyTo();
     fields.replyTo =
-        replyTo == null || replyTo.isEmpty() ? null : LeveretDestination.fromReplyTo(replyTo);
+        replyTo == null || replyTo.isEmpty()
+            ? null
+            : LeveretDestination.at(Location.ofReplyTo(replyTo).orIn(vhost));
     fields.timestamp = JmsHeaders.timestamp(properties);
     // Dead-lettering removes the TTL, and the header then means nothing.
     if (properties.ttlMs() >= 0) {

@@ -29,7 +29,8 @@ public class JmsMessage extends MessageHeaders {
     void acknowledge() throws JMSException;
   }
 
-  final void received(Delivery from, @Nullable Acknowledger session) {
+  final void received(Delivery from, @Nullable String fromVhost, @Nullable Acknowledger session) {
+    vhost = fromVhost;
     delivery = from;
     acknowledger = session;
     propertiesReadOnly = true;

@@ -13,13 +13,15 @@ public abstract class MessageHeaders implements Message {
   /** Where the message came from; null for one that the application made. */
   @Nullable Delivery delivery;
 
+  @Nullable String vhost;
+
   private @Nullable HeaderFields fields;
 
   MessageHeaders() {}
 
   final HeaderFields fields() {
     if (fields == null) {
-      fields = delivery == null ? new HeaderFields() : HeaderFields.of(delivery);
+      fields = delivery == null ? new HeaderFields() : HeaderFields.of(delivery, vhost);
     }
     return fields;
   }

@@ -39,11 +39,15 @@ public final class MessageReader {
 
   private MessageReader() {}
 
+  /** Reads a delivery. The vhost is where it came from, or null for the connection's own. */
   public static JmsMessage read(
-      Delivery delivery, AllowedClasses allowed, JmsMessage.@Nullable Acknowledger acknowledger) {
+      Delivery delivery,
+      @Nullable String vhost,
+      AllowedClasses allowed,
+      JmsMessage.@Nullable Acknowledger acknowledger) {
     JmsMessage message =
         withBody(delivery.message().properties(), delivery.message().body(), allowed);
-    message.received(delivery, acknowledger);
+    message.received(delivery, vhost, acknowledger);
     return message;
   }
 

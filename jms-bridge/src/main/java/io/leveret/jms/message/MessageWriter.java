@@ -1,10 +1,10 @@
 package io.leveret.jms.message;
 
-import io.leveret.broker.message.Address;
 import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.message.MessageProperties;
 import io.leveret.broker.selector.JmsHeaders;
 import io.leveret.jms.destination.LeveretDestination;
+import io.leveret.jms.destination.Location;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
@@ -64,7 +64,7 @@ public final class MessageWriter {
 
   /** Encodes a stamped message. */
   public static io.leveret.broker.message.Message write(
-      Message message, Address address, SendOptions options, @Nullable String origin)
+      Message message, Location target, SendOptions options, @Nullable String origin)
       throws JMSException {
     JmsMessage content = message instanceof JmsMessage ours ? ours : ForeignMessages.copy(message);
     byte[] body = content.encodeBody();
@@ -94,12 +94,12 @@ public final class MessageWriter {
               .type(orOverflow(message.getJMSType(), JmsHeaders.TYPE, headers))
               .appId(content.getStringProperty(JmsHeaders.APP_ID));
       if (message.getJMSReplyTo() != null) {
-        amqp.replyTo(LeveretDestination.from(message.getJMSReplyTo()).toReplyTo());
+        amqp.replyTo(LeveretDestination.from(message.getJMSReplyTo()).toReplyTo(target.vhost()));
       }
       describeContent(content, amqp);
       writeTimes(message, options, amqp, headers);
       return new io.leveret.broker.message.Message(
-          address,
+          target.address(),
           amqp.headers(FieldTable.of(headers)).build(),
           body == null ? JmsMessage.NO_BYTES : body);
     } catch (IllegalArgumentException tooLong) {
