@@ -16,6 +16,7 @@
     <module>adapter</module>
     <module>server-config</module>
     <module>ear</module>
+    <module>bench</module>
   </modules>
 
   <properties>
