@@ -17,6 +17,7 @@
     <module>server-config</module>
     <module>ear</module>
     <module>bench</module>
+    <module>bench/jms-load</module>
   </modules>
 
   <properties>
@@ -45,6 +46,11 @@
         <groupId>io.leveret</groupId>
         <artifactId>leveret-broker</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>jakarta.platform</groupId>
+        <artifactId>jakarta.jakartaee-api</artifactId>
+        <version>10.0.0</version>
       </dependency>
       <dependency>
         <groupId>com.rabbitmq</groupId>
@@ -101,6 +107,7 @@
         <plugin><artifactId>maven-resources-plugin</artifactId><version>3.3.1</version></plugin>
         <plugin><artifactId>maven-shade-plugin</artifactId><version>3.6.1</version></plugin>
         <plugin><artifactId>maven-site-plugin</artifactId><version>3.21.0</version></plugin>
+        <plugin><artifactId>maven-war-plugin</artifactId><version>3.4.0</version></plugin>
         <plugin><artifactId>maven-surefire-plugin</artifactId><version>3.5.2</version></plugin>
         <plugin><artifactId>maven-failsafe-plugin</artifactId><version>3.5.2</version></plugin>
       </plugins>
