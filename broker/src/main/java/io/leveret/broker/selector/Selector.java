@@ -3,6 +3,8 @@ package io.leveret.broker.selector;
 import io.leveret.broker.message.Message;
 import io.leveret.broker.message.MessageProperties;
 import java.io.StringReader;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import org.apache.activemq.artemis.api.core.SimpleString;
 import org.apache.activemq.artemis.selector.filter.BooleanExpression;
@@ -30,10 +32,12 @@ public final class Selector {
 
   private final String text;
   private final BooleanExpression expression;
+  private final LikeTerms likes;
   private final @Nullable String requiredCorrelationId;
 
-  private Selector(String text, BooleanExpression expression) {
+  private Selector(String text, BooleanExpression expression, LikeTerms likes) {
     this.text = text;
+    this.likes = likes;
     this.expression = expression;
     this.requiredCorrelationId = correlationIdRequiredBy(expression);
   }
@@ -45,15 +49,16 @@ public final class Selector {
    */
   public static Selector compile(String text) {
     if (text.isBlank()) {
-      return new Selector(text, ConstantExpression.TRUE);
+      return new Selector(text, ConstantExpression.TRUE, new LikeTerms(List.of()));
     }
     try {
-      checkLimits(text);
-      StrictParser parser = new StrictParser(new StringReader(text));
+      LikeTerms likes = new LikeTerms(tokensWithinLimits(text));
+      StrictParser parser =
+          new StrictParser(new StringReader(likes.isEmpty() ? text : likes.selector()));
       BooleanExpression expression = parser.JmsSelector();
       Token rest = parser.getNextToken();
       require(rest.kind == StrictParserConstants.EOF, "'" + rest.image + "' is not expected");
-      return new Selector(text, expression);
+      return new Selector(text, expression, likes);
     } catch (ParseException | TokenMgrError | RuntimeException e) {
       String fault = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
       throw new IllegalArgumentException(
@@ -64,7 +69,7 @@ public final class Selector {
   /** Tells whether the selector is true of a message. What cannot be evaluated is not true. */
   public boolean matches(Message message, int failedAttempts) {
     try {
-      return expression.matches(new Subject(message.properties(), failedAttempts));
+      return expression.matches(new Subject(likes, message.properties(), failedAttempts));
     } catch (FilterException | RuntimeException e) {
       return false;
     }
@@ -80,9 +85,10 @@ public final class Selector {
     return text;
   }
 
-  private static void checkLimits(String text) {
+  private static List<String> tokensWithinLimits(String text) {
     require(text.length() <= MAX_LENGTH, "it is over " + MAX_LENGTH + " characters long");
     StrictParser tokens = new StrictParser(new StringReader(text));
+    List<String> images = new ArrayList<>();
     int depth = 0;
     int terms = 0;
     for (Token token = tokens.getNextToken();
@@ -97,7 +103,9 @@ public final class Selector {
       }
       require(depth <= MAX_DEPTH, "its parentheses nest more than " + MAX_DEPTH + " deep");
       require(terms <= MAX_TERMS, "it has more than " + MAX_TERMS + " terms");
+      images.add(token.image);
     }
+    return images;
   }
 
   private static void require(boolean condition, String fault) {
@@ -133,13 +141,14 @@ public final class Selector {
         : null;
   }
 
-  private record Subject(MessageProperties properties, int failedAttempts) implements Filterable {
+  private record Subject(LikeTerms likes, MessageProperties properties, int failedAttempts)
+      implements Filterable {
     @Override
     public @Nullable Object getProperty(SimpleString identifier) {
       String name = identifier.toString();
       return name.equals(JmsHeaders.DELIVERY_COUNT)
           ? Integer.valueOf(failedAttempts + 1)
-          : JmsHeaders.value(properties, name);
+          : likes.value(properties, name);
     }
 
     @Override

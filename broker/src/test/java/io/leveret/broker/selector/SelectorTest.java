@@ -12,7 +12,9 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SelectorTest {
@@ -75,7 +77,20 @@ class SelectorTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"region =", "a = 1 b", "a = 'open", "1 + 1", "XPATH '/a'", "xquery 'a'", "a # 1"})
+      strings = {
+        "region =",
+        "a = 1 b",
+        "a = 'open",
+        "1 + 1",
+        "XPATH '/a'",
+        "xquery 'a'",
+        "a # 1",
+        "LIKE 'a'",
+        "a LIKE",
+        "a LIKE 1",
+        "NULL LIKE 'a'",
+        "a LIKE 'b' ESCAPE ''"
+      })
   void refusesBadTextAndQuotesIt(String selector) {
     assertThatThrownBy(() -> Selector.compile(selector))
         .isInstanceOf(IllegalArgumentException.class)
@@ -104,6 +119,37 @@ class SelectorTest {
     assertThat(required("rush OR JMSCorrelationID = 'c'")).isNull();
     assertThat(required("JMSCorrelationID <> 'c'")).isNull();
     assertThat(required("JMSCorrelationID = '" + "c".repeat(256) + "'")).isNull();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      quoteCharacter = '"',
+      value = {
+        "abcabd; v LIKE 'a%ab_'; true",
+        "abcabd; v like '%b%b'; false",
+        "a.c; v LIKE 'a.c' AND v NOT LIKE 'a..'; true",
+        "abc; v LIKE 'a.c'; false",
+        "5%_; v LIKE '_!%!_' ESCAPE '!'; true",
+        "5x_; v LIKE '_!%!_' ESCAPE '!'; false",
+        "it's; v LIKE '%''s'; true",
+        "a; missing NOT LIKE 'x'; false",
+        "a; NOT (missing LIKE 'x') OR NOT v LIKE '%'; false"
+      })
+  void likeFollowsSql(String value, String selector, boolean matches) {
+    assertThat(
+            Selector.compile(selector)
+                .matches(ORDER.withHeaders(FieldTable.EMPTY.with("v", value)), 0))
+        .isEqualTo(matches);
+  }
+
+  @Test
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void likeDoesNotBacktrackOnALongHeader() {
+    Message longHeader = ORDER.withHeaders(FieldTable.EMPTY.with("v", "a".repeat(100_000)));
+
+    assertThat(Selector.compile("v LIKE '" + "%a".repeat(499) + "%b'").matches(longHeader, 0))
+        .isFalse();
   }
 
   private static String required(String selector) {
