@@ -50,6 +50,9 @@
       <artifactId>leveret-adapter</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.rabbitmq</groupId>
