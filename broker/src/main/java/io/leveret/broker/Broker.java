@@ -22,15 +22,20 @@ import io.leveret.broker.store.UnreadableJournalException;
 import io.leveret.broker.store.disk.Disk;
 import io.leveret.broker.store.disk.FolderInUseException;
 import io.leveret.broker.store.disk.LocalDisk;
+import io.leveret.broker.tls.ServerTls;
 import io.leveret.broker.util.OwnedThreads;
 import io.leveret.broker.util.SystemTimers;
+import io.netty.util.NetUtil;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A running broker, inside the caller's JVM.
@@ -51,9 +56,11 @@ public final class Broker implements AutoCloseable {
   private final Connector connector;
   private final Administration administration;
   private final InetSocketAddress amqpAddress;
+  private final @Nullable InetSocketAddress amqpTlsAddress;
 
   private Broker(Settings settings, Deque<AutoCloseable> parts) throws IOException {
     this.parts = parts;
+    ServerTls tls = ServerTls.from(settings).orElse(null);
     Disk disk = LocalDisk.open(settings.get(Setting.DATA_DIR));
     parts.push(disk);
     long budget = settings.get(Setting.MEMORY_BUDGET);
@@ -81,13 +88,19 @@ public final class Broker implements AutoCloseable {
     Entrance entrance = new Entrance(engine, users, logins);
     this.connector = entrance;
     this.amqpAddress =
-        listen(
-            listener,
-            new InetSocketAddress(settings.get(Setting.AMQP_HOST), settings.get(Setting.AMQP_PORT)),
-            entrance);
+        listen(settings, Setting.AMQP_HOST, Setting.AMQP_PORT, listener, entrance, null);
+    this.amqpTlsAddress =
+        tls == null
+            ? null
+            : listen(
+                settings, Setting.AMQP_TLS_HOST, Setting.AMQP_TLS_PORT, listener, entrance, tls);
     LOG.log(
         INFO,
-        "Leveret listens on " + amqpUri() + ", with its data in " + settings.get(Setting.DATA_DIR));
+        "Leveret listens on "
+            + amqpUri()
+            + amqpTlsAddress().map(at -> " and " + uri("amqps", at)).orElse("")
+            + ", with its data in "
+            + settings.get(Setting.DATA_DIR));
   }
 
   /**
@@ -129,9 +142,12 @@ public final class Broker implements AutoCloseable {
 
   /** Returns that address as clients write it, such as {@code amqp://127.0.0.1:5672}. */
   public String amqpUri() {
-    return "amqp://"
-        + io.netty.util.NetUtil.toSocketAddressString(
-            amqpAddress.getAddress().getHostAddress(), amqpAddress.getPort());
+    return uri("amqp", amqpAddress);
+  }
+
+  /** Returns the address of AMQP over TLS, if that is set up. */
+  public Optional<InetSocketAddress> amqpTlsAddress() {
+    return Optional.ofNullable(amqpTlsAddress);
   }
 
   /** Returns the way in for code in this JVM, which needs no socket. */
@@ -162,19 +178,28 @@ public final class Broker implements AutoCloseable {
     }
   }
 
+  private static String uri(String scheme, InetSocketAddress address) {
+    return scheme
+        + "://"
+        + NetUtil.toSocketAddressString(address.getAddress().getHostAddress(), address.getPort());
+  }
+
   private static InetSocketAddress listen(
-      AmqpListener listener, InetSocketAddress address, Gate gate) {
+      Settings settings,
+      Setting<InetAddress> host,
+      Setting<Integer> port,
+      AmqpListener listener,
+      Gate gate,
+      @Nullable ServerTls tls) {
+    InetSocketAddress address =
+        new InetSocketAddress(
+            settings.find(host).orElse(settings.get(Setting.AMQP_HOST)), settings.get(port));
     try {
-      return listener.listen(address, gate);
+      return listener.listen(address, gate, tls);
     } catch (IOException e) {
       throw new StartupException(
           "Cannot listen for AMQP on %s port %d: %s. Stop what is using it, or set %s or %s to another."
-              .formatted(
-                  address.getHostString(),
-                  address.getPort(),
-                  e.getMessage(),
-                  Setting.AMQP_PORT,
-                  Setting.AMQP_HOST));
+              .formatted(address.getHostString(), address.getPort(), e.getMessage(), port, host));
     }
   }
 

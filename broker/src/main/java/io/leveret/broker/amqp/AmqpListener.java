@@ -5,6 +5,7 @@ import static io.leveret.broker.session.ReplyCode.NOT_ALLOWED;
 import io.leveret.broker.access.Account;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.Connection;
+import io.leveret.broker.tls.ServerTls;
 import io.leveret.broker.util.OwnedThreads;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
@@ -29,7 +30,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** The AMQP ports, and the event loops behind them. */
 public final class AmqpListener implements AutoCloseable {
@@ -41,6 +45,13 @@ public final class AmqpListener implements AutoCloseable {
           Runtime.getRuntime().availableProcessors(),
           threads,
           Epoll.isAvailable() ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+  private final OwnedThreads tlsThreads = new OwnedThreads("leveret-tls");
+
+  /** Half the cores at most, so that strangers' handshakes leave room for messages. */
+  private final ExecutorService tlsWorkers =
+      Executors.newFixedThreadPool(
+          Math.max(1, Runtime.getRuntime().availableProcessors() / 2), tlsThreads);
+
   private final AmqpOptions options;
   private final List<Channel> ports = new ArrayList<>();
   private final Set<Channel> clients = ConcurrentHashMap.newKeySet();
@@ -49,8 +60,9 @@ public final class AmqpListener implements AutoCloseable {
     this.options = options;
   }
 
-  /** Listens on an address, and returns it with the port that it got. */
-  public InetSocketAddress listen(InetSocketAddress address, Gate gate) throws IOException {
+  /** Listens on an address, with TLS or without, and returns it with the port that it got. */
+  public InetSocketAddress listen(InetSocketAddress address, Gate gate, @Nullable ServerTls tls)
+      throws IOException {
     ChannelFuture bound =
         new ServerBootstrap()
             .group(loops)
@@ -69,6 +81,9 @@ public final class AmqpListener implements AutoCloseable {
                 new ChannelInitializer<>() {
                   @Override
                   protected void initChannel(Channel client) {
+                    if (tls != null) {
+                      TlsGreeter.install(client, tls, tlsWorkers);
+                    }
                     accept(client, gate);
                   }
                 })
@@ -132,6 +147,8 @@ public final class AmqpListener implements AutoCloseable {
           .awaitUninterruptibly(deadlineNs - System.nanoTime(), TimeUnit.NANOSECONDS);
       client.close().awaitUninterruptibly();
     }
+    tlsWorkers.shutdownNow();
+    tlsThreads.join();
     loops.shutdownGracefully(0, CLOSE_WAIT_MS, TimeUnit.MILLISECONDS).awaitUninterruptibly();
     threads.join();
   }

@@ -113,6 +113,59 @@ public final class Setting<T> {
           ValueType.TEXT,
           "",
           "That user's password; without one, guest's is guest");
+  public static final Setting<InetAddress> AMQP_TLS_HOST =
+      new Setting<>(
+          "amqp.tls.host",
+          ValueType.HOST,
+          "",
+          "The address that AMQP over TLS listens on, if not AMQP's own");
+  public static final Setting<Integer> AMQP_TLS_PORT =
+      new Setting<>(
+          "amqp.tls.port",
+          ValueType.PORT,
+          "5671",
+          "The port of AMQP over TLS, which opens once there is a certificate");
+  public static final Setting<Path> TLS_CERTIFICATE =
+      new Setting<>(
+          "tls.certificate",
+          ValueType.PATH,
+          "",
+          "A PEM file with the broker's certificate and its chain");
+  public static final Setting<Path> TLS_KEY =
+      new Setting<>(
+          "tls.key",
+          ValueType.PATH,
+          "",
+          "A PEM file with its private key, if that is not in the same file");
+  public static final Setting<Path> TLS_KEYSTORE =
+      new Setting<>(
+          "tls.keystore",
+          ValueType.PATH,
+          "",
+          "A PKCS#12 file with key and chain, in place of those two");
+  public static final Setting<String> TLS_PASSWORD =
+      new Setting<>(
+          "tls.password",
+          ValueType.TEXT,
+          "",
+          "The password of an encrypted key and of the PKCS#12 files");
+  public static final Setting<Path> TLS_CA =
+      new Setting<>(
+          "tls.ca", ValueType.PATH, "", "A PEM file with the authorities of client certificates");
+  public static final Setting<Path> TLS_TRUSTSTORE =
+      new Setting<>("tls.truststore", ValueType.PATH, "", "A PKCS#12 file with such authorities");
+  public static final Setting<String> TLS_CLIENT_AUTH =
+      new Setting<>(
+          "tls.client.auth",
+          ValueType.oneOf("none", "optional", "required"),
+          "",
+          "Whether clients show a certificate: none, optional or required; required once there are authorities");
+  public static final Setting<String> TLS_LOGIN_FROM =
+      new Setting<>(
+          "tls.login.from",
+          ValueType.oneOf("distinguished_name", "common_name"),
+          "distinguished_name",
+          "The part of a client certificate that is the user's name for EXTERNAL");
 
   private final String key;
   private final ValueType<T> type;
