@@ -80,6 +80,7 @@ public final class Broker implements AutoCloseable {
     Users users = new Users();
     this.administration = new Administration(engine, journal, users, settings);
     journal.start();
+    parts.push(engine::stopQueues);
     Logins logins = new Logins(users);
     parts.push(logins);
     AmqpListener listener = new AmqpListener(amqpOptions(settings));

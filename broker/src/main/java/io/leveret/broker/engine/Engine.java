@@ -159,6 +159,14 @@ public final class Engine implements AutoCloseable {
     connections.forEach(connection -> connection.end(shutdown()));
   }
 
+  /**
+   * Call this last, before the journal closes. After a clean stop only marked messages count as
+   * redelivered, and open transactions and sessions that nobody closed have not marked theirs.
+   */
+  public void stopQueues() {
+    queues().forEach(MessageQueue::stop);
+  }
+
   private void end(Predicate<EngineConnection> which, String reason) {
     BrokerException forced = CONNECTION_FORCED.because(reason);
     connections.stream().filter(which).forEach(connection -> connection.end(forced));

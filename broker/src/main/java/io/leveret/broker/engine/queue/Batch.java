@@ -97,6 +97,8 @@ public final class Batch {
           queue.isDurable() && (persistent || queue.config().type() != QueueType.CLASSIC);
       entry.ignoresLimits = ignoresLimits;
       entry.mayRepeat = from != null && !from.queue.isWaitingRoom();
+      // A crash may have undone this very move after a client had seen its result.
+      entry.redelivered = from != null && from.redelivered && from.lane.isFromEarlierRun(from);
       checksDuplicates |= queue.duplicates != null;
       entry.sibling = first;
       first = entry;
@@ -297,7 +299,7 @@ public final class Batch {
       if (entry.stored) {
         record =
             record != null ? record : changes.append(entry.message(), entry.enqueuedAtMs, true);
-        record.addTo(entry.lane.list, entry.key, 0, false);
+        record.addTo(entry.lane.list, entry.key, 0, entry.redelivered);
       }
       next = entry.sibling;
       entry.sibling = null;

@@ -31,6 +31,7 @@ final class Lane {
   private final KeyRanges onDisk = new KeyRanges();
   private @Nullable CorrelationIndex correlations;
   private long nextKey;
+  private long firstKeyOfThisRun;
   private long residentBytes;
   private long bodyBytes;
   private long pagedCount;
@@ -51,6 +52,7 @@ final class Lane {
 
   void restore(ListSummary stored) {
     nextKey = stored.lastKey() + 1;
+    firstKeyOfThisRun = nextKey;
     bodyBytes = stored.bodyBytes();
     onDisk.add(stored.firstKey(), stored.lastKey());
     countPaged(stored.messages());
@@ -61,6 +63,10 @@ final class Lane {
     hold(entry);
     bodyBytes -= entry.bodyBytes;
     countPaged(-1);
+  }
+
+  boolean isFromEarlierRun(Entry entry) {
+    return entry.key < firstKeyOfThisRun;
   }
 
   long nextKey() {
@@ -122,6 +128,16 @@ final class Lane {
   /** Ends a taken entry. Its removal must be on its way to the journal already. */
   void forget(Entry entry) {
     taken.remove(entry.key);
+  }
+
+  /** Notes in the journal that a client may have seen the entries that are out. */
+  void markDelivered() {
+    taken.forEach(
+        entry -> {
+          if (entry.stored && entry.consumer != null) {
+            pager.changes().update(list, entry.key, entry.failedAttempts, true);
+          }
+        });
   }
 
   /** Returns the first ready entry from a key on, or null if there is none or it is on disk. */

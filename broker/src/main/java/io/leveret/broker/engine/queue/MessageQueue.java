@@ -51,6 +51,7 @@ public class MessageQueue implements Pageable {
   private final Set<QueueConsumer> awaitingDrain = new LinkedHashSet<>();
   private volatile @Nullable ToLongFunction<Message> delays;
   private volatile boolean deleted;
+  private boolean stopped;
   private long lastUsedMs;
   private long timerAtMs = Entry.NEVER;
   private Runnable cancelTimer = () -> {};
@@ -206,6 +207,13 @@ public class MessageQueue implements Pageable {
   /** The journal has its deletion, so whatever it keeps elsewhere may go. */
   public void deletionSynced() {}
 
+  /** Delivers nothing more, and marks what clients still hold as a repeat for the next run. */
+  public synchronized void stop() {
+    stopped = true;
+    lanes().forEach(Lane::markDelivered);
+    pager.flush();
+  }
+
   @Override
   public synchronized boolean pageOut(long keepBytes) {
     boolean found = pageOutBeyond(keepBytes);
@@ -251,6 +259,7 @@ public class MessageQueue implements Pageable {
     entry.key = key;
     entry.durable = true;
     entry.stored = true;
+    entry.redelivered = true;
     entry.expiresAtMs = 0; // Not known until it is read.
     entry.lane.withhold(entry);
     resources.memory().add(Entry.BYTES);
@@ -338,7 +347,7 @@ public class MessageQueue implements Pageable {
   /** Does whatever has become possible, and tells whether that sent messages to the disk. */
   private boolean advance(long nowMs) {
     // Once the store has stopped, acks could not be kept, and deliveries would only be repeated.
-    if (!deleted && (pager.canWrite() || !isDurable())) {
+    if (!deleted && !stopped && (pager.canWrite() || !isDurable())) {
       dispatcher.dispatch(nowMs);
       long nextMs = Math.min(limits.enforce(nowMs), releaseDue(nowMs));
       if (resources.memory().isTight()) {

@@ -81,7 +81,11 @@ final class Forwarder implements QueueHost {
     boolean poison =
         departure.reason() == Departure.Reason.DELIVERY_LIMIT
             || (targets.length < routed.length && DeathHistory.hasPassedDeliveryLimit(letter));
-    if (poison && targets.length == 0 && !queue.isDeleted()) {
+    // A stopped store cannot declare the parking queue; a stored message is parked in the next run.
+    if (poison
+        && targets.length == 0
+        && !queue.isDeleted()
+        && !services.resources().journal().isStopped()) {
       batch.move(
           departure.entry(),
           readdress(dead, "", RetryPolicy.PARKING_QUEUE),
