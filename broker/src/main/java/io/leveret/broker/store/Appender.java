@@ -9,6 +9,7 @@ import java.util.zip.CRC32C;
 /** Encodes records onto the end of the journal, and applies each to the index as it goes. */
 final class Appender {
   private static final int MAX_BUFFER_BYTES = 1 << 20;
+  private static final int MAX_PADDING_BYTES = 256 << 10;
 
   private final Segments segments;
   private final Index index;
@@ -27,20 +28,25 @@ final class Appender {
     this.index = index;
     this.segmentBytes = segmentBytes;
     this.buffer = ByteBuffer.allocateDirect(Math.min(MAX_BUFFER_BYTES, segmentBytes));
-    this.zeros = ByteBuffer.allocateDirect(buffer.capacity() / 4);
+    this.zeros = ByteBuffer.allocateDirect(Math.min(MAX_PADDING_BYTES, segmentBytes / 16));
     this.segment = startSegment(crashedThrough);
   }
 
   /** Appends an atomic group, which never spans two segments. */
   void append(List<? extends Change> group) throws IOException {
     if (segment.length >= segmentBytes) {
-      flush();
-      segment = startSegment(segment.header.crashedThrough());
+      roll();
     }
     for (int i = 0; i < group.size(); i++) {
       append(group.get(i), i < group.size() - 1);
       unsynced = true;
     }
+  }
+
+  /** Seals the newest segment, and starts another. */
+  void roll() throws IOException {
+    flush();
+    segment = startSegment(segment.header.crashedThrough());
   }
 
   private void append(Change change, boolean moreFollows) throws IOException {
@@ -90,7 +96,7 @@ final class Appender {
     if (segment.length > segment.fileBytes) {
       segment.fileBytes = segment.length;
       // A sync that grows the file also commits metadata. Small writes share that cost this way.
-      if (bytes < zeros.capacity() / 4) {
+      if (bytes < zeros.capacity() / 4 && segment.length < segmentBytes) {
         file.write(zeros.clear(), segment.length);
         segment.fileBytes += zeros.capacity();
       }

@@ -44,9 +44,15 @@ final class Compactor {
     long sliceBytes =
         Math.max(reader.capacity(), 3 * (appender.appendedBytes() - seenAppendedBytes));
     boolean worked = false;
+    if (shortOfSpace) {
+      segments.dropSpares();
+    }
     Segment oldest = segments.oldest();
-    if (oldest != segments.newest()
-        && (oldest.isUnused() || copiedTo > 0 || isWasteful(idle, shortOfSpace))) {
+    boolean sealed = oldest != segments.newest();
+    if ((sealed && (oldest.isUnused() || copiedTo > 0)) || isWasteful(idle, shortOfSpace)) {
+      if (!sealed) {
+        appender.roll();
+      }
       copyForward(oldest, sliceBytes);
       if (oldest.isUnused()) {
         appender.append(List.of(new Change.Marker(RecordType.TRIMMED, oldest.id() + 1)));
@@ -68,12 +74,19 @@ final class Compactor {
     nextSurveyAt = appender.appendedBytes() + segmentBytes / 8;
     long live = 0;
     long garbage = 0;
-    for (Segment sealed : segments.all().subList(0, segments.all().size() - 1)) {
-      live += sealed.liveBytes;
-      // Each start leaves a segment; the floor keeps small ones from piling up.
-      garbage += Math.max(sealed.fileBytes, segmentBytes / 8) - sealed.liveBytes;
+    for (Segment segment : segments.all()) {
+      if (segment != segments.newest()) {
+        live += segment.liveBytes;
+        // Each start leaves a segment; the floor keeps small ones from piling up.
+        garbage += Math.max(segment.fileBytes, segmentBytes / 8) - segment.liveBytes;
+      } else if (shortOfSpace) {
+        // The alarm holds back the messages that would fill it, so it cannot wait to be sealed.
+        live += segment.liveBytes;
+        garbage += segment.fileBytes - segment.liveBytes;
+      }
     }
-    return garbage > Math.max(2L * segmentBytes, shortOfSpace ? live / 8 : live);
+    return garbage
+        > (shortOfSpace ? segmentBytes / 8 + live / 8 : Math.max(2L * segmentBytes, live));
   }
 
   private void copyForward(Segment segment, long sliceBytes) throws IOException {

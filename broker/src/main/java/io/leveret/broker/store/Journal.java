@@ -161,8 +161,13 @@ public final class Journal implements AutoCloseable {
   }
 
   private void run() {
+    long tidiedNs = System.nanoTime();
     for (boolean idle = false; !closing && failure == null; ) {
       idle = !step(idle) && sleep();
+      // A steady trickle of acks must not put off their sync, or the look at the disk, for ever.
+      long nowNs = System.nanoTime();
+      idle |= nowNs - tidiedNs > IDLE_EVERY_NS;
+      tidiedNs = idle ? nowNs : tidiedNs;
     }
   }
 

@@ -1,6 +1,7 @@
 package io.leveret.broker.store;
 
 import static java.lang.System.Logger.Level.INFO;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -8,7 +9,7 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * Replays the segments into the index. It cuts off a torn tail, refuses any other damage, and
- * changes no segment.
+ * changes no byte of a segment.
  */
 final class Recovery {
   private static final System.Logger LOG = System.getLogger(Recovery.class.getName());
@@ -18,6 +19,7 @@ final class Recovery {
   private final RecordReader reader;
   private final Index index;
   private boolean closedCleanly;
+  private long syncedTo = SegmentHeader.BYTES;
 
   Recovery(Segments segments, RecordReader reader, Index index) {
     this.segments = segments;
@@ -46,6 +48,7 @@ final class Recovery {
     if (segments.oldest().id() > index.oldestNeededSegment()) {
       throw segments.missing(segments.oldest().id() - 1);
     }
+    rewriteUnsynced(tail);
     return closedCleanly ? tail.header.crashedThrough() : tail.id();
   }
 
@@ -58,18 +61,30 @@ final class Recovery {
     }
   }
 
+  /**
+   * After a failed sync, Linux still shows bytes that it will never store. The next segment is
+   * about to vouch for them, so they are written again for its sync to cover.
+   */
+  private void rewriteUnsynced(Segment tail) throws IOException {
+    for (long offset = syncedTo; offset < tail.length; offset += reader.capacity()) {
+      int bytes = (int) Math.min(reader.capacity(), tail.length - offset);
+      ByteBuffer part = requireNonNull(reader.bytes(tail, offset, bytes, tail.length));
+      segments.file(tail).write(part, offset);
+    }
+  }
+
   /** Finds where the last whole atomic group ends. */
   private long findEnd(Segment tail) throws IOException {
     tail.length = tail.fileBytes;
     long offset = SegmentHeader.BYTES;
     long end = offset;
-    for (ByteBuffer record;
-        !closedCleanly && (record = reader.find(tail, offset, tail.length)) != null; ) {
+    for (ByteBuffer record; (record = reader.find(tail, offset, tail.length)) != null; ) {
       byte first = record.get(record.position());
       if (RecordType.of(first) == RecordType.CONTINUED) {
         throw segments.missing(tail.id() + 1);
       }
       closedCleanly = RecordType.of(first) == RecordType.CLOSED;
+      syncedTo = RecordType.of(first) == RecordType.SYNCED ? offset : syncedTo;
       offset += RecordType.FRAME_BYTES + record.remaining();
       end = (first & RecordType.MORE_FOLLOWS) == 0 ? offset : end;
     }

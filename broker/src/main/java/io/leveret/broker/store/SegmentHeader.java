@@ -4,6 +4,7 @@ import io.leveret.broker.store.disk.DiskFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The start of a segment file. It is synced before the file gets its name, so it is never torn.
@@ -19,22 +20,31 @@ record SegmentHeader(long id, int salt, long previousLength, long crashedThrough
 
   static SegmentHeader read(DiskFile file, String path, ByteBuffer scratch) throws IOException {
     file.read(scratch.clear().limit(BYTES), 0);
-    if (scratch.flip().remaining() < BYTES || scratch.getLong() != MAGIC) {
-      throw UnreadableJournalException.damaged(path, 0, "it does not start as a segment does");
+    SegmentHeader header = decode(scratch.flip(), path);
+    if (header == null) {
+      throw UnreadableJournalException.damaged(
+          path, 0, "its header is cut short or fails its checksum");
     }
-    int version = scratch.getInt();
-    if (version > FORMAT_VERSION) {
+    return header;
+  }
+
+  /** Returns the header at the start of a buffer, or null if it is damaged. */
+  static @Nullable SegmentHeader decode(ByteBuffer file, String path)
+      throws UnreadableJournalException {
+    ByteBuffer in = file.slice(0, Math.min(BYTES, file.limit()));
+    if (in.remaining() < BYTES || in.getLong() != MAGIC) {
+      return null;
+    }
+    int version = in.getInt();
+    SegmentHeader header = new SegmentHeader(in.getLong(), in.getInt(), in.getLong(), in.getLong());
+    // Every format keeps the version and the checksum in place, so damage never seems newer.
+    boolean intact = in.getInt() == checksum(in);
+    if (intact && version > FORMAT_VERSION) {
       throw new UnreadableJournalException(
           "%s has journal format %d, and this Leveret reads up to %d. Run a newer Leveret on it."
               .formatted(path, version, FORMAT_VERSION));
     }
-    SegmentHeader header =
-        new SegmentHeader(
-            scratch.getLong(), scratch.getInt(), scratch.getLong(), scratch.getLong());
-    if (scratch.getInt() != checksum(scratch)) {
-      throw UnreadableJournalException.damaged(path, 0, "its header fails its checksum");
-    }
-    return header;
+    return intact ? header : null;
   }
 
   ByteBuffer encode() {

@@ -16,6 +16,7 @@ import java.util.TreeSet;
 /** The journal's files: which exist, which are open, and the spares kept for reuse. */
 final class Segments implements Closeable {
   private static final String SPARE_PREFIX = "spare-";
+  private static final String NEW_FILE = SPARE_PREFIX + "new";
   private static final int MAX_SPARES = 2;
   private static final int MAX_OPEN = 16;
 
@@ -32,6 +33,8 @@ final class Segments implements Closeable {
 
   /** Reads every header, and checks that no segment is missing between two others. */
   void discover(ByteBuffer scratch) throws IOException {
+    disk.sync(); // A killed process may have left a rename that a power cut could still undo.
+
     for (String name : new TreeSet<>(disk.list())) {
       if (name.startsWith(SPARE_PREFIX)) {
         spares.add(name);
@@ -42,6 +45,10 @@ final class Segments implements Closeable {
               new Segment(SegmentHeader.read(file, disk.describe(name), scratch), file.size()));
         }
       }
+    }
+    if (all.isEmpty() && spares.stream().anyMatch(spare -> !spare.equals(NEW_FILE))) {
+      throw UnreadableJournalException.damaged(
+          disk.describe("journal-*.seg"), 0, "every segment is missing");
     }
   }
 
@@ -95,7 +102,7 @@ final class Segments implements Closeable {
     SegmentHeader header =
         new SegmentHeader(id, options.salts().nextInt(), previousLength, crashedThrough);
     // Overwriting a file's blocks syncs several times faster than allocating new ones.
-    String spare = spares.isEmpty() ? SPARE_PREFIX + "new" : spares.remove();
+    String spare = spares.isEmpty() ? NEW_FILE : spares.remove();
     Segment segment;
     try (DiskFile file = disk.open(spare)) {
       file.write(header.encode(), 0);
@@ -121,6 +128,12 @@ final class Segments implements Closeable {
       disk.delete(segment.name());
     }
     disk.sync(); // Or a later segment could vanish while this one comes back.
+  }
+
+  void dropSpares() throws IOException {
+    while (!spares.isEmpty()) {
+      disk.delete(spares.remove());
+    }
   }
 
   UnreadableJournalException missing(long id) {

@@ -10,7 +10,7 @@ public final class UnreadableJournalException extends IOException {
 
   public static UnreadableJournalException damaged(String file, long offset, String what) {
     return new UnreadableJournalException(
-        "The journal is damaged in %s at offset %d: %s. Restore the data folder from a backup."
+        "The journal is damaged in %s at offset %d: %s. Restore the data folder from a backup, or save what is left with: java -jar leveret-broker.jar salvage DAMAGED_FOLDER NEW_FOLDER"
             .formatted(file, offset, what));
   }
 }
