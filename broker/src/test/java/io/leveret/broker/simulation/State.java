@@ -1,0 +1,72 @@
+package io.leveret.broker.simulation;
+
+import io.leveret.broker.engine.queue.Outcome;
+import io.leveret.broker.session.BranchId;
+import io.leveret.broker.simulation.Copy.Place;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/** What a correct broker holds at one moment. */
+final class State {
+  /** The incarnation of each queue that exists. */
+  final Map<Kind, Integer> queues = new EnumMap<>(Kind.class);
+
+  final Set<Kind> bound = EnumSet.noneOf(Kind.class);
+  final Map<Copy.Key, Copy> copies = new LinkedHashMap<>();
+  final Map<BranchId, Work> branches = new LinkedHashMap<>();
+  private long arrivals;
+
+  /** Returns a new state with all of this one that outlives the process. */
+  State durablePart() {
+    State kept = new State();
+    kept.arrivals = arrivals;
+    kept.queues.putAll(queues);
+    kept.queues.remove(Kind.TRANSIENT);
+    kept.bound.addAll(bound);
+    kept.bound.remove(Kind.TRANSIENT);
+    copies.values().stream()
+        .filter(Copy::isDurable)
+        .forEach(copy -> kept.copies.put(copy.key(), copy.restarted()));
+    branches.forEach((id, work) -> kept.branches.put(id, work.durablePart()));
+    return kept;
+  }
+
+  void apply(Work work, long nowMs) {
+    for (Work.Publish publish : work.publishes()) {
+      if (Objects.equals(queues.get(publish.queue()), publish.incarnation())) {
+        Copy copy = publish.arrive(arrivals++, nowMs);
+        copies.put(copy.key(), copy);
+      }
+    }
+    for (Work.Settlement settlement : work.settlements()) {
+      copies.computeIfPresent(
+          settlement.key(), (key, copy) -> settled(copy, settlement.outcome(), nowMs));
+    }
+  }
+
+  void remove(Kind queue, Set<Copy.Key> spared, long nowMs) {
+    for (Copy copy : List.copyOf(copies.values())) {
+      if (copy.home() == queue && copy.place() != Place.DEAD && !spared.contains(copy.key())) {
+        copies.compute(
+            copy.key(), (key, same) -> copy.mayBeDead(nowMs) ? copy.at(Place.DEAD_OR_GONE) : null);
+      }
+    }
+  }
+
+  private static Copy settled(Copy copy, Outcome outcome, long nowMs) {
+    if (outcome != Outcome.ACK && copy.place() != Place.HOME) {
+      return copy;
+    }
+    return switch (outcome) {
+      case ACK -> null;
+      case REQUEUE -> copy.failed(nowMs);
+      case REJECT -> copy.home().deadLetters() ? copy.at(Place.DYING) : null;
+      case RELEASE -> copy;
+    };
+  }
+}
