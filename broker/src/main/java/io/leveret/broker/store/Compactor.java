@@ -40,31 +40,44 @@ final class Compactor {
    * @param idle whether there is time to look for work, which takes a pass over all segments
    */
   boolean step(boolean idle, boolean shortOfSpace) throws IOException {
+    if (shortOfSpace) {
+      segments.dropSpares();
+    }
     // Outpaces the writers, or garbage would grow without bound.
     long sliceBytes =
         Math.max(reader.capacity(), 3 * (appender.appendedBytes() - seenAppendedBytes));
     boolean worked = false;
-    if (shortOfSpace) {
-      segments.dropSpares();
-    }
-    Segment oldest = segments.oldest();
-    boolean sealed = oldest != segments.newest();
-    if ((sealed && (oldest.isUnused() || copiedTo > 0)) || isWasteful(idle, shortOfSpace)) {
-      if (!sealed) {
+    while (sliceBytes > 0 && isOldestDue(idle, shortOfSpace)) {
+      Segment oldest = segments.oldest();
+      if (oldest == segments.newest()) {
         appender.roll();
       }
+      long from = copiedTo;
       copyForward(oldest, sliceBytes);
+      sliceBytes -= Math.max(reader.capacity(), copiedTo - from);
       if (oldest.isUnused()) {
-        appender.append(List.of(new Change.Marker(RecordType.TRIMMED, oldest.id() + 1)));
-        appender.sync();
-        segments.dropOldest(!shortOfSpace);
-        copiedTo = 0;
-        nextSurveyAt = 0;
+        drop(oldest, shortOfSpace);
       }
       worked = true;
     }
     seenAppendedBytes = appender.appendedBytes();
     return worked;
+  }
+
+  private boolean isOldestDue(boolean idle, boolean shortOfSpace) {
+    Segment oldest = segments.oldest();
+    // Acks take space too, so a disk that is nearly full cannot wait for garbage to add up.
+    boolean bargain = shortOfSpace && oldest.liveBytes < oldest.fileBytes / 2;
+    return (oldest != segments.newest() && (oldest.isUnused() || copiedTo > 0 || bargain))
+        || isWasteful(idle, shortOfSpace);
+  }
+
+  private void drop(Segment oldest, boolean shortOfSpace) throws IOException {
+    appender.append(List.of(new Change.Marker(RecordType.TRIMMED, oldest.id() + 1)));
+    appender.sync();
+    segments.dropOldest(!shortOfSpace);
+    copiedTo = 0;
+    nextSurveyAt = 0;
   }
 
   private boolean isWasteful(boolean idle, boolean shortOfSpace) {
