@@ -22,7 +22,7 @@ import java.util.function.IntSupplier;
 /** Does random things to one run of the broker, and tells the model of each. */
 final class Client {
   private static final int CROWD = 60;
- private static final List<Kind> KINDS = List.of(Kind.values());
+  private static final List<Kind> KINDS = List.of(Kind.values());
 
   private record Open(Transaction transaction, Work work, BranchId branch) {}
 

@@ -15,6 +15,7 @@ final class FaultyFile {
   /** Far smaller than a real one, so that small records tear too. */
   private static final int SECTOR_BYTES = 32;
 
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Write(byte[] bytes, int position) {}
 
   private final List<Write> unsynced = new ArrayList<>();

@@ -117,7 +117,9 @@ final class Receiver {
   }
 
   private SubscriptionSpec spec(String queue, int colour) {
-    SubscriptionSpec.Mode mode = List.of(SubscriptionSpec.Mode.PUSH, SubscriptionSpec.Mode.PULL, SubscriptionSpec.Mode.GET).get(random.nextInt(3));
+    SubscriptionSpec.Mode mode =
+        List.of(SubscriptionSpec.Mode.PUSH, SubscriptionSpec.Mode.PULL, SubscriptionSpec.Mode.GET)
+            .get(random.nextInt(3));
     boolean noAck = mode == SubscriptionSpec.Mode.GET && random.nextBoolean();
     SubscriptionSpec spec =
         new SubscriptionSpec(queue, mode, noAck, false, 0, FieldTable.EMPTY, null);

@@ -25,13 +25,13 @@ class SimulationTest {
           "file in Appender.startSegment from Appender.<init>",
           "file in Appender.startSegment from Appender.roll",
           "file in Appender.sync from Appender.close",
-          "file in Appender.sync from Compactor.step",
+          "file in Appender.sync from Compactor.drop",
           "file in Appender.sync from Journal.serve",
           "file in Appender.sync from Journal.tidy",
           "file in Segments.create from Appender.startSegment",
           "folder in Segments.create from Appender.startSegment",
           "folder in Segments.discover from Recovery.run",
-          "folder in Segments.dropOldest from Compactor.step");
+          "folder in Segments.dropOldest from Compactor.drop");
 
   @Test
   void everyCrashLeavesAStateThatTheModelAllows() {

@@ -46,8 +46,9 @@ class DamageTest {
     for (int id = 1; id <= 3; id++) {
       byte[] sound = disk.get(Segment.name(id));
       List<Integer> starts = recordStarts(sound);
-      // The last record is a marker that nothing vouches for, and that holds no data.
-      for (int at = 0, record = 0; at < starts.get(starts.size() - 1); at++) {
+      // The markers at the very end hold no data, and damage to them looks like a torn tail.
+      int end = starts.get(starts.size() - (id == 3 && stoppedCleanly ? 2 : 1));
+      for (int at = 0, record = 0; at < end; at++) {
         record = starts.contains(at) ? at : record;
         FaultyDisk damaged = disk.copy();
         byte[] bytes = sound.clone();

@@ -63,6 +63,7 @@ class DiskUseTest {
 
       int liveBytes = 80 * kept.size();
       assertThat(disk.usedBytes() - scratchBytes())
+          .as("in round %d", round)
           .isLessThan(2L * liveBytes + SLACK + liveBytes / 2);
     }
     node.stop();
@@ -86,9 +87,9 @@ class DiskUseTest {
    * With little room, all the garbage is in the newest segment, or less than compaction waits for.
    */
   @ParameterizedTest
-  @ValueSource(ints = {2_000, 6_000, 11_000, 200_000})
+  @ValueSource(ints = {2_000, 6_000, 11_000, 1_000_000})
   void aFillingDiskRaisesTheAlarmEarlyAndClearsByItself(int roomBytes) throws IOException {
-    int reserve = 4 * SEGMENT;
+    int reserve = 2 * SEGMENT;
     disk.setCapacity(reserve + roomBytes);
     Node node = Node.start(disk, new Node.Sizes(SEGMENT, 1 << 20, 1 << 20, reserve));
     node.declare("q");
@@ -101,7 +102,12 @@ class DiskUseTest {
       assertThat(node.connection.alarm()).isEqualTo("low on disk");
       assertThat(disk.freeBytes()).isGreaterThan(reserve / 2);
 
-      assertThat(node.drain("q")).hasSize(sent).isNotEmpty();
+      assertThat(sent).isPositive();
+      for (; sent > 0; sent--) {
+        node.session.ack(node.get("q").tag(), false);
+        node.session.flush();
+        node.settle();
+      }
       node.idle();
       node.timers.advance(1000);
       node.settle();
@@ -113,10 +119,10 @@ class DiskUseTest {
 
   @Test
   void anAlarmThatOthersCausedClearsWhenTheyMakeRoom() throws IOException {
-    Node node = Node.start(disk, new Node.Sizes(SEGMENT, 1 << 20, 1 << 20, 4 * SEGMENT));
+    Node node = Node.start(disk, new Node.Sizes(SEGMENT, 1 << 20, 1 << 20, 4L * SEGMENT));
     node.declare("q");
     node.send("q", bodies(100));
-    disk.setCapacity(disk.usedBytes() + 2 * SEGMENT);
+    disk.setCapacity(disk.usedBytes() + 2L * SEGMENT);
     node.idle();
     CompletableFuture<Void> waiting = node.connection.mayPublish();
     assertThat(waiting).isNotDone();

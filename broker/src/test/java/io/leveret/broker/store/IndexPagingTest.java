@@ -57,7 +57,7 @@ class IndexPagingTest {
         changes.update(1, key, expected.merge(key, 1, Integer::sum), true);
       }
     }
-    long first = random.nextInt(KEYS) - 500;
+    long first = random.nextInt(KEYS) - 500L;
     long last = first + random.nextInt(random.nextInt(8) == 0 ? KEYS : 300);
     expected.subMap(first, true, last, true).clear();
     return changes.remove(1, first, last);
