@@ -184,6 +184,7 @@ public class Workloads extends HttpServlet {
   }
 
   /** Jakarta EE gives it no standard name. */
+  @SuppressWarnings("BanJNDI") // The names are fixed.
   private static TransactionManager transactionManager() throws NamingException {
     try {
       return InitialContext.doLookup("java:jboss/TransactionManager");
