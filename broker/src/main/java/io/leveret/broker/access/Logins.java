@@ -111,7 +111,7 @@ public final class Logins implements AutoCloseable {
       long startNs = System.nanoTime();
       try {
         attempt.outcome.complete(verify(attempt));
-      } catch (RuntimeException refusal) {
+      } catch (RuntimeException | Error refusal) {
         attempt.outcome.completeExceptionally(refusal);
         // However many wrong passwords come, they get half a core at most.
         LockSupport.parkNanos(System.nanoTime() - startNs);

@@ -55,8 +55,10 @@ final class Chains {
       Signature signature =
           Signature.getInstance(key.getAlgorithm().equals("EC") ? "SHA256withECDSA" : "EdDSA");
       signature.initSign(key);
+      signature.update(certificate.getEncoded());
       byte[] signed = signature.sign();
       signature.initVerify(certificate.getPublicKey());
+      signature.update(certificate.getEncoded());
       return signature.verify(signed);
     } catch (GeneralSecurityException ofAnotherType) {
       return false;

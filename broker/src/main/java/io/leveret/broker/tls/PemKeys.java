@@ -187,7 +187,7 @@ final class PemKeys {
 
   private static GeneralSecurityException unsupported() {
     return new GeneralSecurityException(
-        "the key is not an RSA, EC or EdDSA key that is plain or encrypted with AES or triple DES;"
-            + " 'openssl pkcs8 -topk8' rewrites such a key in a form that can be read");
+        "the key is not an RSA, EC or EdDSA key that is plain or encrypted with AES or triple DES"
+            + " (without scrypt); 'openssl pkcs8 -topk8' rewrites such a key in a form that can be read");
   }
 }

@@ -101,7 +101,7 @@ record TlsFiles(Settings settings) {
     } catch (IOException e) {
       throw new GeneralSecurityException(
           e.getCause() instanceof UnrecoverableKeyException
-              ? TLS_PASSWORD + " does not open it"
+              ? TLS_PASSWORD + " does not open it (on Java 17, only a password in ASCII can)"
               : "it is not a PKCS#12 file");
     }
   }

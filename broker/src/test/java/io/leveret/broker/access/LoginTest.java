@@ -13,10 +13,13 @@ import com.rabbitmq.client.SaslMechanism;
 import com.rabbitmq.client.impl.LongStringHelper;
 import io.leveret.broker.Broker;
 import io.leveret.broker.admin.Edit;
+import io.leveret.broker.message.Encoder;
 import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.settings.StartupException;
 import io.leveret.broker.testing.BrokerProcess;
 import io.leveret.broker.testing.TestBroker;
+import java.io.DataInputStream;
+import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -70,6 +73,35 @@ class LoginTest {
     assertRefused(login(broker, "shop", "anything", "/"));
     assertThatThrownBy(() -> broker.broker().connector().connect("/", "nobody", "guest"))
         .hasMessageStartingWith("ACCESS_REFUSED - Login was refused");
+  }
+
+  @Test
+  void aClientThatSendsItsWholeHandshakeAtOnceWaitsForItsHash() throws Exception {
+    put(PasswordHash.of("slow"));
+    broker.restart();
+    Encoder opening = new Encoder().putRaw(new byte[] {'A', 'M', 'Q', 'P', 0, 0, 9, 1});
+    for (Encoder method :
+        List.of(
+            connectionMethod(11)
+                .putTable(FieldTable.EMPTY)
+                .putShortString("PLAIN")
+                .putLongString("\0shop\0slow")
+                .putShortString("en_US"),
+            connectionMethod(31).putShort(0).putInt(0).putShort(0),
+            connectionMethod(40).putShortString("/").putShortString("").putByte(0))) {
+      opening.putByte(1).putShort(0).putLongBytes(method.toBytes()).putByte(0xCE);
+    }
+
+    try (Socket socket = new Socket(broker.broker().amqpAddress().getAddress(), broker.port())) {
+      socket.setSoTimeout(60_000);
+      socket.getOutputStream().write(opening.toBytes());
+      DataInputStream in = new DataInputStream(socket.getInputStream());
+      for (int startTuneOpenOk : List.of(10, 30, 41)) {
+        in.skipNBytes(3);
+        byte[] payload = in.readNBytes(in.readInt() + 1);
+        assertThat((int) payload[3]).isEqualTo(startTuneOpenOk);
+      }
+    }
   }
 
   @Test
@@ -133,6 +165,10 @@ class LoginTest {
                         "amqp.port", "0", "data.dir", folder.toString(), "default.user", "admin")))
         .isInstanceOf(StartupException.class)
         .hasMessageContainingAll("LEVERET_DEFAULT_PASSWORD", "needs a password");
+  }
+
+  private static Encoder connectionMethod(int id) {
+    return new Encoder().putShort(10).putShort(id);
   }
 
   private void put(PasswordHash password) {

@@ -16,7 +16,7 @@ import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 
-/** A root, an intermediate, two servers, a client and a stranger, all made by keytool. */
+/** A root, an intermediate, three servers, a client and a stranger, all made by keytool. */
 final class Certificates {
   static final String PASSWORD = "store-secret";
   static final String CLIENT = "CN=shop,O=Example\\, Inc.";
@@ -39,6 +39,7 @@ final class Certificates {
         "-signer",
         "issuer");
     generate("ec", "CN=ec", "EC", "-ext", "san=ip:127.0.0.1", "-signer", "issuer");
+    generate("ed", "CN=ed", "Ed25519", "-ext", "san=ip:127.0.0.1", "-signer", "issuer");
     generate("client", CLIENT, "EC", "-signer", "root");
     // It claims the root as its issuer, or the client would not even offer it.
     generate("stranger", "CN=root", "EC");

@@ -59,14 +59,15 @@ class TlsTest {
     assertWorks(client(protocol, null));
   }
 
-  @Test
-  void pemIsReadAsPeopleSaveIt() throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"rsa", "ec", "ed"})
+  void pemIsReadAsPeopleSaveIt(String server) throws Exception {
     String bundle =
         "\uFEFF"
             + made.pem("issuer")
             + "Bag Attributes\n    friendlyName: büro\n# renewed -- yearly\n"
-            + made.keyPem("ec").replace("\n", " \n  ")
-            + made.pem("stranger", "ec").strip();
+            + made.keyPem(server).replace("\n", " \n  ")
+            + made.pem("stranger", server).strip();
     broker.with("tls.certificate", made.save(bundle.replace("\n", "\r\n"))).restart();
 
     assertWorks(client("TLS", null));
