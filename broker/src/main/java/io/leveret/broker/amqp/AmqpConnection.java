@@ -92,7 +92,9 @@ final class AmqpConnection implements FrameHandler {
   }
 
   void writable() {
-    mailbox.execute(this::resume);
+    if (!out.isFlushing()) {
+      mailbox.execute(this::resume);
+    }
   }
 
   void disconnected() {
@@ -143,6 +145,9 @@ final class AmqpConnection implements FrameHandler {
       return;
     }
     out.flush();
+    if (broker != null) {
+      pump.account(broker, closing ? 0 : out.stalledBytes());
+    }
     if (pump.wantsAnotherTurn()) {
       mailbox.execute(() -> {});
     }
@@ -181,7 +186,7 @@ final class AmqpConnection implements FrameHandler {
     } else if (method == Method.CONNECTION_CLOSE) {
       return channels.values().stream().noneMatch(AmqpChannel::isAwaitingReply);
     }
-    return !out.isStalled() || out.backlogBytes() < MAX_UNREAD_BYTES + options.maxMessageBytes();
+    return out.stalledBytes() < MAX_UNREAD_BYTES + options.maxMessageBytes();
   }
 
   /** Asked once a read, in front of a publish, so that consumers and half-sent messages go on. */
@@ -385,6 +390,7 @@ final class AmqpConnection implements FrameHandler {
     channels.clear();
 
     if (broker != null) {
+      pump.account(broker, 0);
       broker.close();
     }
   }

@@ -75,8 +75,7 @@ public final class AmqpListener implements AutoCloseable {
                 ChannelOption.RECVBUF_ALLOCATOR,
                 new AdaptiveRecvByteBufAllocator(512, 2 << 10, 256 << 10).maxMessagesPerRead(2))
             .childOption(
-                ChannelOption.WRITE_BUFFER_WATER_MARK,
-                new WriteBufferWaterMark(128 << 10, 512 << 10))
+                ChannelOption.WRITE_BUFFER_WATER_MARK, new WriteBufferWaterMark(8 << 10, 16 << 10))
             .childHandler(
                 new ChannelInitializer<>() {
                   @Override

@@ -1,6 +1,7 @@
 package io.leveret.broker.amqp;
 
 import io.leveret.broker.amqp.wire.FrameWriter;
+import io.leveret.broker.session.Connection;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
@@ -9,8 +10,14 @@ final class DeliveryPump {
   /** What may be encoded before the socket is flushed, and other connections get a turn. */
   private static final int TURN_BYTES = 256 << 10;
 
+  /** The same during an alarm, so that thousands of stalled clients cannot add much to it. */
+  private static final int FRUGAL_TURN_BYTES = 16 << 10;
+
   private final FrameWriter out;
   private final Set<AmqpConsumer> ready = new LinkedHashSet<>();
+
+  private int turnBytes = TURN_BYTES;
+  private long chargedBytes;
 
   DeliveryPump(FrameWriter out) {
     this.out = out;
@@ -22,7 +29,7 @@ final class DeliveryPump {
 
   /** Returns how many bytes of deliveries may be written now. */
   long room() {
-    return out.isStalled() ? 0 : TURN_BYTES - out.backlogBytes();
+    return out.isStalled() ? 0 : turnBytes - out.backlogBytes();
   }
 
   void run() {
@@ -33,6 +40,13 @@ final class DeliveryPump {
         ready.add(next);
       }
     }
+  }
+
+  /** Counts what a stalled socket holds against the memory budget. */
+  void account(Connection broker, long stalledBytes) {
+    broker.charge(stalledBytes - chargedBytes);
+    chargedBytes = stalledBytes;
+    turnBytes = broker.alarm() == null ? TURN_BYTES : FRUGAL_TURN_BYTES;
   }
 
   boolean wantsAnotherTurn() {

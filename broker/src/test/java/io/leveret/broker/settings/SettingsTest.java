@@ -3,8 +3,11 @@ package io.leveret.broker.settings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -54,6 +57,23 @@ class SettingsTest {
     assertThatThrownBy(() -> load(Map.of(), Map.of(), Map.of(variable, value)))
         .isInstanceOf(StartupException.class)
         .hasMessageContainingAll("environment variable " + variable, "'" + value + "'", expected);
+  }
+
+  @Test
+  void theManualListsExactlyTheSettings() throws IOException {
+    Stream<String> rows =
+        Files.readString(Path.of("../docs/settings.md"))
+            .lines()
+            .filter(line -> line.startsWith("| `"));
+
+    assertThat(rows)
+        .containsExactlyInAnyOrderElementsOf(
+            Setting.all().stream().map(SettingsTest::row).toList());
+  }
+
+  private static String row(Setting<?> setting) {
+    String byDefault = setting.defaultText().isEmpty() ? "" : "`" + setting.defaultText() + "`";
+    return "| `%s` | %s | %s |".formatted(setting.key(), byDefault, setting.description());
   }
 
   @Test

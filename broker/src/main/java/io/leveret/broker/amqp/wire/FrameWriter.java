@@ -143,9 +143,14 @@ public final class FrameWriter {
     }
   }
 
-  /** Returns the bytes that the socket has not taken yet, roughly. */
+  /** Returns the bytes that have not been handed to the socket yet. */
   public long backlogBytes() {
-    return queuedBytes + buffer.readableBytes() + socket.channel().bytesBeforeWritable();
+    return queuedBytes + buffer.readableBytes();
+  }
+
+  /** Returns the bytes that wait for a client that has stopped reading, or 0 if it reads. */
+  public long stalledBytes() {
+    return isStalled() ? backlogBytes() + socket.channel().bytesBeforeWritable() : 0;
   }
 
   /** Returns the bytes written so far. */
@@ -161,9 +166,7 @@ public final class FrameWriter {
   /** Hands the socket as much as it will take. Call it again when the socket is writable. */
   @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the socket.
   public void flush() {
-    if (flushing) {
-      return; // Netty reports writability from inside a flush.
-    }
+
     flushing = true;
     nextBufferBytes =
         Math.max(
@@ -179,6 +182,13 @@ public final class FrameWriter {
       socket.flush();
     }
     flushing = false;
+  }
+
+  /**
+   * Tells whether a flush is running. Netty reports writability inside one, and it needs no answer.
+   */
+  public boolean isFlushing() {
+    return flushing;
   }
 
   /** Tells whether everything has been handed to the socket. */
