@@ -16,12 +16,7 @@ final class DirectTable implements BindingTable {
 
   @Override
   public void remove(Link link) {
-    byKey.computeIfPresent(
-        link.binding().key(),
-        (key, links) -> {
-          links.remove(link);
-          return links.isEmpty() ? null : links;
-        });
+    LinkSet.remove(byKey, link.binding().key(), link);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.leveret.broker.engine.routing;
 
 import java.util.LinkedHashSet;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,20 @@ final class LinkSet {
 
   private final Set<Link> links = new LinkedHashSet<>(2);
   private volatile Link @Nullable [] snapshot = NO_LINKS;
+
+  /** Removes a link from the set under a key, and that set if it is then empty. */
+  static <K> void remove(Map<K, LinkSet> sets, K key, Link link) {
+    sets.computeIfPresent(
+        key,
+        (same, set) -> {
+          set.remove(link);
+          return set.isEmpty() ? null : set;
+        });
+  }
+
+  synchronized int size() {
+    return links.size();
+  }
 
   synchronized void add(Link link) {
     links.add(link);
