@@ -1,6 +1,8 @@
 package io.leveret.broker.engine;
 
 import static io.leveret.broker.session.ReplyCode.CONNECTION_FORCED;
+import static io.leveret.broker.session.ReplyCode.INTERNAL_ERROR;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.leveret.broker.access.Grant;
 import io.leveret.broker.engine.flow.Credit;
@@ -61,13 +63,11 @@ final class EngineConnection implements Connection {
   public CompletableFuture<Map<BranchId, Transaction>> prepared() {
     checkOpen();
     // An empty list from a stopped store would tell a transaction manager that all is resolved.
-    return engine
-        .resources
-        .journal()
-        .written()
-        .thenApply(
-            working ->
-                engine.branches.list(name -> grant == Grant.ALL || name.equals(vhost.name())));
+    if (engine.resources.journal().isStopped()) {
+      throw INTERNAL_ERROR.because("the store has stopped; the broker's log says why");
+    }
+    return completedFuture(
+        engine.branches.list(name -> grant == Grant.ALL || name.equals(vhost.name())));
   }
 
   @Override
