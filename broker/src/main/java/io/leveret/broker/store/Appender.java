@@ -17,19 +17,28 @@ final class Appender {
   private final ByteBuffer buffer;
   private final ByteBuffer zeros;
   private final CRC32C crc = new CRC32C();
+  private final long crashedThrough;
   private Segment segment;
+  private boolean begun;
   private boolean unsynced;
   private long appendedBytes;
 
-  /** Starts a new segment, so that nothing is ever written over a torn tail. */
-  Appender(Segments segments, Index index, int segmentBytes, long crashedThrough)
-      throws IOException {
+  @SuppressWarnings("NullAway.Init") // Nothing is appended before it has begun.
+  Appender(Segments segments, Index index, int segmentBytes, long crashedThrough) {
     this.segments = segments;
     this.index = index;
     this.segmentBytes = segmentBytes;
     this.buffer = ByteBuffer.allocateDirect(Math.min(MAX_BUFFER_BYTES, segmentBytes));
     this.zeros = ByteBuffer.allocateDirect(Math.min(MAX_PADDING_BYTES, segmentBytes / 16));
-    this.segment = startSegment(crashedThrough);
+    this.crashedThrough = crashedThrough;
+  }
+
+  /** Starts this run's first segment, once, so that nothing is ever written over a torn tail. */
+  void begin() throws IOException {
+    if (!begun) {
+      segment = startSegment();
+      begun = true;
+    }
   }
 
   /** Appends an atomic group, which never spans two segments. */
@@ -46,7 +55,9 @@ final class Appender {
   /** Seals the newest segment, and starts another. */
   void roll() throws IOException {
     flush();
-    segment = startSegment(segment.header.crashedThrough());
+    segments.file(segment).sync();
+    unsynced = false;
+    segment = startSegment();
   }
 
   private void append(Change change, boolean moreFollows) throws IOException {
@@ -123,19 +134,21 @@ final class Appender {
   }
 
   void close() throws IOException {
+    if (!begun) {
+      return;
+    }
     sync();
     append(new Change.Marker(RecordType.CLOSED, 0), false);
     flush();
     segments.file(segment).sync();
   }
 
-  private Segment startSegment(long crashedThrough) throws IOException {
+  private Segment startSegment() throws IOException {
     if (segments.all().isEmpty()) {
       return segments.create(crashedThrough);
     }
     Segment previous = segments.newest();
-    segments.file(previous).sync();
-    unsynced = false;
+
     Segment next = segments.create(crashedThrough);
     // Beyond the length that counts, so it needs no sync. It shows if the newest file goes missing.
     encode(previous, new Change.Marker(RecordType.CONTINUED, next.id()), false, buffer);

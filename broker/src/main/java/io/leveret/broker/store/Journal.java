@@ -77,7 +77,17 @@ public final class Journal implements AutoCloseable {
     return files.index.summaries();
   }
 
-  public void start() {
+  /**
+   * Starts this run's segment. Until then the journal's files are as they were, so a start that is
+   * refused leaves no trace.
+   */
+  public void begin() throws IOException {
+    files.appender.begin();
+  }
+
+  /** Begins, and serves requests on a thread of its own. */
+  public void start() throws IOException {
+    begin();
     thread.start();
   }
 
@@ -210,6 +220,7 @@ public final class Journal implements AutoCloseable {
       if (failedElsewhere != null) {
         throw failedElsewhere;
       }
+      begin();
       serve(batch, wanted);
       return tidy(idle) || !batch.isEmpty() || !wanted.isEmpty();
     } catch (IOException | RuntimeException | Error e) {

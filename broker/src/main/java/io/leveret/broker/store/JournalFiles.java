@@ -15,7 +15,7 @@ final class JournalFiles implements Closeable {
   private final Segments segments;
   private final PageCache pages;
 
-  /** Recovers what the folder holds, and starts a segment after it. */
+  /** Recovers what the folder holds. */
   JournalFiles(Disk disk, JournalOptions options) throws IOException {
     segments = new Segments(disk, options);
     pages = new PageCache(disk, options.indexBytes());

@@ -48,7 +48,7 @@ final class Recovery {
     if (segments.oldest().id() > index.oldestNeededSegment()) {
       throw segments.missing(segments.oldest().id() - 1);
     }
-    rewriteUnsynced(tail);
+    syncTail(tail);
     return closedCleanly ? tail.header.crashedThrough() : tail.id();
   }
 
@@ -62,15 +62,16 @@ final class Recovery {
   }
 
   /**
-   * After a failed sync, Linux still shows bytes that it will never store. The next segment is
-   * about to vouch for them, so they are written again for its sync to cover.
+   * This run will build on what it has read, so that must be on the disk. After a failed sync,
+   * Linux still shows bytes that it will never store, so they are written again first.
    */
-  private void rewriteUnsynced(Segment tail) throws IOException {
+  private void syncTail(Segment tail) throws IOException {
     for (long offset = syncedTo; offset < tail.length; offset += reader.capacity()) {
       int bytes = (int) Math.min(reader.capacity(), tail.length - offset);
       ByteBuffer part = requireNonNull(reader.bytes(tail, offset, bytes, tail.length));
       segments.file(tail).write(part, offset);
     }
+    segments.file(tail).sync();
   }
 
   /** Finds where the last whole atomic group ends. */

@@ -40,9 +40,7 @@ record SegmentHeader(long id, int salt, long previousLength, long crashedThrough
     // Every format keeps the version and the checksum in place, so damage never seems newer.
     boolean intact = in.getInt() == checksum(in);
     if (intact && version > FORMAT_VERSION) {
-      throw new UnreadableJournalException(
-          "%s has journal format %d, and this Leveret reads up to %d. Run a newer Leveret on it."
-              .formatted(path, version, FORMAT_VERSION));
+      throw UnreadableJournalException.newer(path, version, FORMAT_VERSION);
     }
     return intact ? header : null;
   }

@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +26,7 @@ import java.util.Set;
  * Everything that a recovered broker holds, found by emptying it. It is given a copy of the disk.
  */
 final class Audit {
-  private static final Letter PROBE = new Letter(-1, 0, false, 0, 0, 0);
+  private static final Letter PROBE = new Letter(-1, 0, false, 0, 0, 0, -1);
 
   private record Found(Delivery delivery, boolean dead, boolean onTime) {}
 
@@ -34,6 +35,9 @@ final class Audit {
   private final Set<Kind> bound = EnumSet.noneOf(Kind.class);
   private final Map<BranchId, Boolean> commits = new LinkedHashMap<>();
   private final Map<Copy.Key, Found> found = new LinkedHashMap<>();
+
+  private final Set<Integer> window = new HashSet<>();
+  private long trimmedFromStream;
 
   Audit(Node node, Random random) {
     nowMs = node.timers.nowMs();
@@ -52,11 +56,16 @@ final class Audit {
       commits.put(id, random.nextBoolean());
       node.await(commits.get(id) ? prepared.get(id).commit() : prepared.get(id).rollback());
     }
-    node.await(node.session.send(PROBE.to(Address.of(Kind.FANOUT, "")), false, 0));
-    queues.keySet().forEach(kind -> drain(node, kind.name(), true));
+    queues.keySet().stream()
+        .filter(kind -> kind != Kind.STREAM)
+        .forEach(kind -> drain(node, kind.name(), true));
     node.timers.advance(2 * Letter.MAX_DELAY_MS);
     node.settle();
+    node.await(node.session.send(PROBE.to(Address.of(Kind.FANOUT, "")), false, 0));
     queues.keySet().forEach(kind -> drain(node, kind.name(), false));
+    if (queues.containsKey(Kind.UNIQUE)) {
+      probeWindow(node);
+    }
     node.settle();
     node.await(node.session.declareQueue(QueueSpec.durable(RetryPolicy.PARKING_QUEUE)));
     Kind.GRAVEYARDS.forEach(queue -> drain(node, queue, false));
@@ -79,6 +88,16 @@ final class Audit {
         (id, commit) ->
             state.apply(
                 commit ? state.branches.get(id) : state.branches.get(id).rolledBack(), nowMs));
+    if (!window.equals(Set.copyOf(state.window))) {
+      return "expected the tokens " + state.window + ", but found " + window;
+    }
+    List<Copy> trimmed =
+        state.copies.values().stream()
+            .filter(copy -> copy.home() == Kind.STREAM && !found.containsKey(copy.key()))
+            .toList();
+    if (trimmed.size() != trimmedFromStream) {
+      return "the stream starts at " + trimmedFromStream + ", but lacks " + trimmed.size();
+    }
     for (Copy.Key key : found.keySet()) {
       if (!state.copies.containsKey(key)) {
         return key + " should not be there";
@@ -90,7 +109,7 @@ final class Audit {
         return copy + " " + objection;
       }
     }
-    return objectionToOrder(state);
+    return objectionToOrder(state, trimmed);
   }
 
   /** Settles what the model had to leave open. */
@@ -111,7 +130,7 @@ final class Audit {
 
   private String objectionTo(Copy copy, Found where) {
     if (where == null) {
-      return copy.mayBeGone(nowMs) ? null : "is lost";
+      return copy.home() == Kind.STREAM || copy.mayBeGone(nowMs) ? null : "is lost";
     } else if (!Arrays.equals(where.delivery.message().body(), copy.letter().body())) {
       return "has another body";
     } else if (where.dead) {
@@ -127,8 +146,11 @@ final class Audit {
         : "has " + where.delivery.failedAttempts() + " attempts";
   }
 
-  private String objectionToOrder(State state) {
+  private String objectionToOrder(State state, List<Copy> trimmed) {
     Map<Kind, Copy> last = new EnumMap<>(Kind.class);
+    trimmed.stream()
+        .filter(copy -> copy.letter().notBeforeMs() == 0)
+        .forEach(copy -> last.put(Kind.STREAM, copy));
     for (Map.Entry<Copy.Key, Found> next : found.entrySet()) {
       Copy copy = state.copies.get(next.getKey());
       if (!next.getValue().dead && copy.letter().notBeforeMs() == 0 && copy.retryAtMs() == 0) {
@@ -141,8 +163,31 @@ final class Audit {
     return null;
   }
 
+  /** The tokens that it remembers are those that do not get through. */
+  private void probeWindow(Node node) {
+    for (int token = 0; token < Letter.TOKENS; token++) {
+      window.add(token);
+      node.session.publish(
+          new Letter(token, 0, true, 0, 0, 0, token).to(Address.of("", Kind.UNIQUE.name())), false);
+    }
+    node.session.flush();
+    node.drain(Kind.UNIQUE.name())
+        .forEach(delivery -> window.remove(Letter.idOf(delivery.message())));
+  }
+
+  private List<Delivery> readStream(Node node) {
+    List<Delivery> deliveries = node.read(Kind.STREAM.name());
+    trimmedFromStream = deliveries.isEmpty() ? 0 : Node.offsetOf(deliveries.get(0));
+    for (int i = 0; i < deliveries.size(); i++) {
+      assertThat(Node.offsetOf(deliveries.get(i))).isEqualTo(trimmedFromStream + i);
+    }
+    return deliveries;
+  }
+
   private void drain(Node node, String queue, boolean onTime) {
-    for (Delivery delivery : node.drain(queue)) {
+    List<Delivery> deliveries =
+        queue.equals(Kind.STREAM.name()) ? readStream(node) : node.drain(queue);
+    for (Delivery delivery : deliveries) {
       if (Letter.idOf(delivery.message()) == PROBE.id()) {
         bound.add(Kind.valueOf(queue));
       } else {

@@ -63,6 +63,8 @@ final class Client {
       declare(queue);
     } else if (dice < 24) {
       flush(queue);
+    } else if (dice < 42 && queue == Kind.STREAM) {
+      receiver.readStream(node);
     } else if (dice < 42) {
       receiver.receive(node, queue.name());
     } else if (dice < 47) {
@@ -83,8 +85,8 @@ final class Client {
       idle();
     } else if (dice < 98) {
       toggleBinding(queue);
-    } else if (random.nextInt(CROWD) < model.now().copies.size() && random.nextBoolean()) {
-      if (dice == 98) {
+    } else if (random.nextInt(CROWD) < model.now().backlog() && random.nextBoolean()) {
+      if (dice == 98 && queue != Kind.STREAM) {
         purge(queue);
       } else {
         delete(queue);
@@ -114,7 +116,9 @@ final class Client {
     node.settle();
     node.timers.advance(2 * Letter.MAX_DELAY_MS);
     node.settle();
-    model.now().queues.keySet().forEach(queue -> node.drain(queue.name()));
+    model.now().queues.keySet().stream()
+        .filter(queue -> queue != Kind.STREAM)
+        .forEach(queue -> node.drain(queue.name()));
     node.await(node.session.declareQueue(QueueSpec.durable(RetryPolicy.PARKING_QUEUE)));
     Kind.GRAVEYARDS.forEach(node::drain);
     node.settle();
@@ -133,12 +137,7 @@ final class Client {
     expect(
         node.session.deleteQueue(queue.name(), false, false),
         queue.isDurable(),
-        model.step(
-            state -> {
-              state.queues.remove(queue);
-              state.bound.remove(queue);
-              state.remove(queue, Set.of(), nowMs);
-            }));
+        model.step(state -> state.delete(queue, nowMs)));
   }
 
   private void purge(Kind queue) {
@@ -215,7 +214,7 @@ final class Client {
   private List<Boolean> gather(Kind queue, Work work) {
     List<Boolean> durable = new ArrayList<>();
     State state = model.now();
-    for (int count = random.nextInt(state.copies.size() > CROWD ? 2 : 5); count > 0; count--) {
+    for (int count = random.nextInt(state.backlog() > CROWD ? 2 : 5); count > 0; count--) {
       Letter letter = Letter.random(ids.getAsInt(), node.timers.nowMs(), random);
       boolean fansOut = random.nextInt(3) == 0;
       node.session.publish(

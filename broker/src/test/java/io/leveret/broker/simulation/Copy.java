@@ -44,11 +44,11 @@ record Copy(
   }
 
   boolean isDurable() {
-    return home.isDurable() && (letter.persistent() || home == Kind.QUORUM);
+    return home.isDurable() && (letter.persistent() || home == Kind.QUORUM || home == Kind.STREAM);
   }
 
   boolean isExpired(long nowMs) {
-    return letter.ttlMs() > 0 && enqueuedAtMs + letter.ttlMs() < nowMs;
+    return home != Kind.STREAM && letter.ttlMs() > 0 && enqueuedAtMs + letter.ttlMs() < nowMs;
   }
 
   boolean mayBeDead(long nowMs) {

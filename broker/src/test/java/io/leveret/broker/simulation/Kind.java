@@ -18,13 +18,24 @@ enum Kind {
       3,
       Map.of(
           "x-queue-type", "quorum", "x-delivery-limit", 2, "x-delayed-retry-min", Kind.RETRY_MS)),
-  TRANSIENT(0, Map.of());
+  TRANSIENT(0, Map.of()),
+  UNIQUE(0, Map.of("x-message-deduplication", true, "x-cache-size", Kind.WINDOW)),
+  STREAM(
+      0,
+      Map.of(
+          "x-queue-type",
+          "stream",
+          "x-stream-max-segment-size-bytes",
+          500,
+          "x-max-length-bytes",
+          3000));
 
   static final String FANOUT = "fanout";
   static final String DEAD = "dead";
   static final List<String> GRAVEYARDS = List.of(DEAD, RetryPolicy.PARKING_QUEUE);
   static final String INCARNATION = "incarnation";
   static final int RETRY_MS = 21;
+  static final int WINDOW = 8;
 
   final int maxAttempts;
 
@@ -41,7 +52,7 @@ enum Kind {
   }
 
   boolean deadLetters() {
-    return this != PLAIN && this != TRANSIENT;
+    return this != PLAIN && this != TRANSIENT && this != STREAM;
   }
 
   boolean hasPriorities() {

@@ -1,5 +1,6 @@
 package io.leveret.broker.simulation;
 
+import io.leveret.broker.engine.queue.MessageQueue;
 import io.leveret.broker.message.Address;
 import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.message.Message;
@@ -10,9 +11,17 @@ import java.util.Random;
  * A message that the simulation publishes. Its body follows from its id.
  *
  * @param ttlMs its time to live, or 0 for ever
+ * @param token what tells its duplicates, or -1
  */
 record Letter(
-    int id, int bodyBytes, boolean persistent, int priority, int ttlMs, long notBeforeMs) {
+    int id,
+    int bodyBytes,
+    boolean persistent,
+    int priority,
+    int ttlMs,
+    long notBeforeMs,
+    int token) {
+  static final int TOKENS = 3 * Kind.WINDOW;
   static final int COLOURS = 3;
   static final int MAX_DELAY_MS = 400;
 
@@ -20,13 +29,15 @@ record Letter(
   static Letter random(int id, long nowMs, Random random) {
     int flavour = random.nextInt(10);
     int spanMs = random.nextInt(MAX_DELAY_MS) | 1;
+    boolean persistent = random.nextInt(5) > 0;
     return new Letter(
         id,
         random.nextInt(random.nextInt(40) == 0 ? 6000 : 200),
-        random.nextInt(5) > 0,
+        persistent,
         random.nextInt(4),
         flavour == 0 ? spanMs : 0,
-        flavour == 1 ? nowMs + spanMs : 0);
+        flavour == 1 ? nowMs + spanMs : 0,
+        persistent && random.nextInt(4) > 0 ? random.nextInt(TOKENS) : -1);
   }
 
   static int idOf(Message message) {
@@ -46,6 +57,7 @@ record Letter(
   }
 
   Message to(Address address) {
+    FieldTable headers = FieldTable.EMPTY.with("colour", colour());
     return new Message(
         address,
         MessageProperties.builder()
@@ -54,7 +66,7 @@ record Letter(
             .persistent(persistent)
             .priority(priority)
             .expiration(ttlMs == 0 ? null : "" + ttlMs)
-            .headers(FieldTable.EMPTY.with("colour", colour()))
+            .headers(token < 0 ? headers : headers.with(MessageQueue.DUPLICATE_HEADER, token))
             .build(),
         body());
   }

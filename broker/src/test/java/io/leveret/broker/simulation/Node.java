@@ -63,6 +63,7 @@ public final class Node {
             timers,
             new EngineOptions(
                 sizes.memoryBytes, 1 << 20, 1000, 100, Long.MAX_VALUE, QueueType.CLASSIC));
+    journal.begin();
     connection = engine.connect(Engine.DEFAULT_VHOST, Grant.ALL);
     session = connection.openSession();
   }
@@ -101,6 +102,22 @@ public final class Node {
     Delivery delivery = next(subscription);
     subscription.cancel();
     return delivery;
+  }
+
+  /** Returns all that a stream has, from its first message. */
+  public List<Delivery> read(String stream) {
+    List<Delivery> deliveries = new ArrayList<>();
+    Subscription subscription =
+        subscribe(SubscriptionSpec.of(stream, SubscriptionSpec.Mode.BROWSE));
+    for (Delivery next; (next = next(subscription)) != null; ) {
+      deliveries.add(next);
+    }
+    subscription.cancel();
+    return deliveries;
+  }
+
+  public static long offsetOf(Delivery delivery) {
+    return (Long) delivery.message().properties().headers().get("x-stream-offset");
   }
 
   public List<String> drainBodies(String queue) {

@@ -36,6 +36,9 @@ final class Receiver {
   /** Whether each copy that was ever delivered was a dead letter then. */
   private final Map<Copy.Key, Boolean> seen = new HashMap<>();
 
+  /** The id that was read at each offset of each incarnation of the stream. */
+  private final Map<List<Long>, Integer> streamed = new HashMap<>();
+
   private int firstIdSinceCrash;
 
   Receiver(Model model, Random random) {
@@ -114,6 +117,18 @@ final class Receiver {
       }
     }
     subscription.cancel();
+  }
+
+  /** Whatever a reader has seen at an offset stays there, through any crash. */
+  void readStream(Node node) {
+    long incarnation = model.now().queues.get(Kind.STREAM);
+    for (Delivery delivery : node.read(Kind.STREAM.name())) {
+      Copy.Key key = Copy.Key.of(Kind.STREAM.name(), delivery.message());
+      Copy copy = model.now().copies.get(key);
+      require(copy != null && copy.mayBeDelivered(node.timers.nowMs()), "should not be there", key);
+      Integer before = streamed.put(List.of(incarnation, Node.offsetOf(delivery)), key.id());
+      require(before == null || before == key.id(), "has the offset of " + before, key);
+    }
   }
 
   private SubscriptionSpec spec(String queue, int colour) {

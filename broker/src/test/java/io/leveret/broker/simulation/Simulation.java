@@ -48,10 +48,14 @@ final class Simulation {
     while (true) {
       FaultyDisk before = disk.copy();
       if (random.nextInt(4) == 0) {
-        injectFault(30);
+        injectFault(60);
       }
       try {
         Node node = new Node(disk, sizes(), nowMs, random);
+        if (disk.hasStruck()) {
+          crash();
+          continue;
+        }
         disk.heal();
         model.recover(new Audit(new Node(before, Node.Sizes.SMALL, nowMs, random), random));
         receiver.restarted();
@@ -68,7 +72,7 @@ final class Simulation {
   private void serve(Node node) {
     Client client = new Client(node, model, receiver, random, () -> nextId++);
     if (random.nextInt(4) > 0) {
-      injectFault(200);
+      injectFault(300);
     }
     for (int left = random.nextInt(MAX_ACTIONS); left > 0 && !node.journal.isStopped(); left--) {
       client.act();

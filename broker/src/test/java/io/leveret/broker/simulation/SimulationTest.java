@@ -18,20 +18,24 @@ import org.junit.jupiter.params.provider.FieldSource;
 class SimulationTest {
   private static final int MAX_SEEDS_TO_NOTICE = 3000;
 
-  /** Each sync in the store, as the method that calls the disk and that method's caller. */
+  /** Each sync in the store, by the method that asks for it. */
   private static final List<String> SYNCS =
       List.of(
-          "file in Appender.close from Journal.close",
-          "file in Appender.startSegment from Appender.<init>",
-          "file in Appender.startSegment from Appender.roll",
-          "file in Appender.sync from Appender.close",
-          "file in Appender.sync from Compactor.drop",
-          "file in Appender.sync from Journal.serve",
-          "file in Appender.sync from Journal.tidy",
-          "file in Segments.create from Appender.startSegment",
-          "folder in Segments.create from Appender.startSegment",
-          "folder in Segments.discover from Recovery.run",
-          "folder in Segments.dropOldest from Compactor.drop");
+          "file in Appender.close",
+          "file in Appender.roll",
+          "file in Appender.sync for Appender.close",
+          "file in Appender.sync for Compactor.drop",
+          "file in Appender.sync for Journal.serve",
+          "file in Appender.sync for Journal.tidy",
+          "file in Recovery.syncTail",
+          "file in Segments.create",
+          "file in StreamLog.sync for Archiver.archive",
+          "file in StreamSegment.sync for StreamSegment.seal",
+          "folder in Segments.create",
+          "folder in Segments.discover",
+          "folder in Segments.dropOldest",
+          "folder in StreamLog.sync for Archiver.archive",
+          "folder in StreamLog.trim");
 
   @Test
   void everyCrashLeavesAStateThatTheModelAllows() {
@@ -82,7 +86,8 @@ class SimulationTest {
                         .filter(
                             frame ->
                                 frame.getMethodName().equals("sync")
-                                    || frame.getClassName().contains(".store."))
+                                    || frame.getClassName().contains(".store.")
+                                    || frame.getClassName().contains(".engine."))
                         .limit(3)
                         .map(
                             frame ->
@@ -93,7 +98,6 @@ class SimulationTest {
     return (frames.get(0).startsWith("FaultyDisk") ? "folder" : "file")
         + " in "
         + frames.get(1)
-        + " from "
-        + frames.get(2);
+        + (frames.get(1).endsWith(".sync") ? " for " + frames.get(2) : "");
   }
 }

@@ -3,6 +3,7 @@ package io.leveret.broker.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.leveret.broker.session.QueueSpec;
 import io.leveret.broker.simulation.FaultyDisk;
 import io.leveret.broker.simulation.Node;
 import io.leveret.broker.simulation.QuietLog;
@@ -119,6 +120,20 @@ class DamageTest {
             Segment.name(3), "format " + (SegmentHeader.FORMAT_VERSION + 1), "newer Leveret")
         .hasMessageNotContaining("salvage");
     assertThat(disk.contents()).isEqualTo(before);
+  }
+
+  @Test
+  void aDamagedStreamIsNamedToo() throws IOException {
+    node.await(
+        node.session.declareQueue(QueueSpec.durable("s").withArgument("x-queue-type", "stream")));
+    node.send("s", "one", "two");
+    node.stop();
+    String name =
+        disk.list().stream().filter(file -> file.startsWith("stream-")).findFirst().orElseThrow();
+    disk.put(name, Arrays.copyOf(disk.get(name), 50));
+    assertRefused(disk, name + " at offset 50");
+    disk.delete(name);
+    assertRefused(disk, name + " at offset 0: the file is missing");
   }
 
   private static void assertRefused(FaultyDisk damaged, String where) {

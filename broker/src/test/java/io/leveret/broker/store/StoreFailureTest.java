@@ -86,7 +86,9 @@ class StoreFailureTest {
   void aSpareThatAKilledProcessRenamedIsNotReusedUnderItsOldName() throws IOException {
     for (int seed = 0; seed < 20; seed++) {
       FaultyDisk failing = new FaultyDisk(new Random(seed));
-      new Journal(failing, new JournalOptions(4096, 4096, 0, new Random(0))).close();
+      try (Journal empty = new Journal(failing, new JournalOptions(4096, 4096, 0, new Random(0)))) {
+        empty.step(false);
+      }
       Node node = Node.start(failing);
       // The next sync of the folder is that of the first segment's becoming a spare.
       failing.injectAtFolderSync(Fault.CRASH, 0);

@@ -56,7 +56,10 @@ public final class StreamLog {
                 Collectors.mapping(name -> Long.valueOf(name.group(2)), Collectors.toList())));
   }
 
-  /** Takes over the segments up to a checkpoint, and deletes those that were begun after it. */
+  /**
+   * Takes over the segments up to a checkpoint, and deletes those that were begun after it. The
+   * journal syncs the folder as it begins, so they cannot come back among newer ones.
+   */
   public synchronized void recover(Checkpoint checkpoint, List<Long> segmentOffsets)
       throws IOException {
     segmentOffsets.forEach(offset -> segments.put(offset, new StreamSegment(disk, id, offset)));
@@ -78,7 +81,7 @@ public final class StreamLog {
     while (!segments.isEmpty() && segments.lastKey() >= checkpoint.nextOffset()) {
       segments.pollLastEntry().getValue().delete();
     }
-    disk.sync(); // Or a crash could bring them back, in among newer ones.
+
     nextOffset = checkpoint.nextOffset();
     firstOffset = segments.isEmpty() ? nextOffset : segments.firstKey();
     lastTimeMs = checkpoint.lastTimeMs();

@@ -27,9 +27,13 @@ final class StreamSegment {
   StreamSegment(Disk disk, long streamId, long firstOffset) {
     this.disk = disk;
     this.firstOffset = firstOffset;
-    String stem = String.format(Locale.ROOT, "stream-%d-%020d", streamId, firstOffset);
+    String stem = stem(streamId, firstOffset);
     this.name = stem + ".seg";
     this.indexName = stem + ".idx";
+  }
+
+  static String stem(long streamId, long firstOffset) {
+    return String.format(Locale.ROOT, "stream-%d-%020d", streamId, firstOffset);
   }
 
   void create(@Nullable StreamSegment previous) throws IOException {
@@ -52,9 +56,12 @@ final class StreamSegment {
       ByteBuffer header = read(file, 0, HEADER_BYTES);
       int checksumAt = HEADER_BYTES - Integer.BYTES;
       if (header.getLong() != MAGIC
-          || header.getInt() != FORMAT_VERSION
           || header.getInt(checksumAt) != Chunk.checksum(header, 0, checksumAt)) {
-        throw damaged(0, "its header is not that of a stream segment of format " + FORMAT_VERSION);
+        throw damaged(0, "its header fails its checksum");
+      }
+      int version = header.getInt();
+      if (version > FORMAT_VERSION) {
+        throw UnreadableJournalException.newer(disk.describe(name), version, FORMAT_VERSION);
       }
       if (previous != null) {
         previous.bytes = header.getLong();
