@@ -61,6 +61,13 @@
         <exclusion><groupId>org.slf4j</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>4.7.7</version>
+      <!-- For the standalone jar alone: it stays out of the RAR. -->
+      <optional>true</optional>
+    </dependency>
 
     <dependency>
       <groupId>com.rabbitmq</groupId>

@@ -8,7 +8,12 @@ import org.jspecify.annotations.Nullable;
 
 /** One record on its way into the journal. {@link Index#apply} reads what these write. */
 abstract sealed class Change
-    permits MessageRecord, Change.Removal, Change.Update, Change.Definition, Change.Marker {
+    permits MessageRecord,
+        Change.Removal,
+        Change.Update,
+        Change.Definition,
+        Change.Marker,
+        Change.Encoded {
   abstract RecordType type();
 
   abstract int payloadBytes();
@@ -110,6 +115,32 @@ abstract sealed class Change
     @Override
     void writeTo(ByteBuffer out) {
       out.putInt(name.length).put(name).put(value);
+    }
+  }
+
+  /** A record of another journal, as it is there. */
+  static final class Encoded extends Change {
+    private final RecordType type;
+    private final ByteBuffer payload;
+
+    Encoded(RecordType type, ByteBuffer payload) {
+      this.type = type;
+      this.payload = payload;
+    }
+
+    @Override
+    RecordType type() {
+      return type;
+    }
+
+    @Override
+    int payloadBytes() {
+      return payload.remaining();
+    }
+
+    @Override
+    void writeTo(ByteBuffer out) {
+      out.put(payload.duplicate());
     }
   }
 

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /** A real folder, locked against other brokers for as long as it is open. */
 public final class LocalDisk implements Disk {
-  private static final String LOCK_FILE = "lock";
+  static final String LOCK_FILE = "lock";
 
   private final Path folder;
   private final FileChannel lock;
@@ -37,7 +37,7 @@ public final class LocalDisk implements Disk {
     create(folder.toAbsolutePath());
     // Closing any channel to a file drops the whole process's lock on it, so a second broker in
     // this JVM must be turned away before it opens one. System properties span class loaders.
-    String claim = "io.leveret.lock:" + folder.toRealPath();
+    String claim = claimOn(folder);
     if (System.getProperties().putIfAbsent(claim, "held") != null) {
       throw new FolderInUseException("another broker in this JVM");
     }
@@ -47,6 +47,10 @@ public final class LocalDisk implements Disk {
       System.getProperties().remove(claim);
       throw e;
     }
+  }
+
+  static String claimOn(Path folder) throws IOException {
+    return "io.leveret.lock:" + folder.toRealPath();
   }
 
   private static void create(Path folder) throws IOException {
@@ -80,6 +84,10 @@ public final class LocalDisk implements Disk {
 
   @Override
   public List<String> list() throws IOException {
+    return list(folder);
+  }
+
+  static List<String> list(Path folder) throws IOException {
     try (Stream<Path> files = Files.list(folder)) {
       return files.map(file -> file.getFileName().toString()).toList();
     }
@@ -139,7 +147,7 @@ public final class LocalDisk implements Disk {
     }
   }
 
-  private record LocalFile(FileChannel channel) implements DiskFile {
+  record LocalFile(FileChannel channel) implements DiskFile {
     @Override
     public long size() throws IOException {
       return channel.size();

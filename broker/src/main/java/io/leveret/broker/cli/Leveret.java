@@ -1,0 +1,64 @@
+package io.leveret.broker.cli;
+
+import io.leveret.broker.Broker;
+import io.leveret.broker.settings.Setting;
+import io.leveret.broker.settings.StartupException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The command line's root, which with no subcommand runs the broker. */
+@Command(
+    name = "java -jar leveret-broker.jar",
+    description = "With no command, runs the broker until Ctrl-C.",
+    subcommands = SalvageCommand.class)
+public final class Leveret implements Callable<Integer> {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Shows this help.")
+  boolean help;
+
+  private Leveret() {}
+
+  public static CommandLine commandLine() {
+    CommandLine line = new CommandLine(new Leveret()).setExpandAtFiles(false);
+    // The settings go in the root's help alone, and as they are: a footer would be a format string.
+    Map<String, CommandLine.IHelpSectionRenderer> sections =
+        new HashMap<>(line.getHelpSectionMap());
+    sections.put(CommandLine.Model.UsageMessageSpec.SECTION_KEY_FOOTER, help -> settings());
+    line.getCommandSpec().usageMessage().sectionMap(sections);
+    return line;
+  }
+
+  @Override
+  public Integer call() throws InterruptedException {
+    try {
+      Broker broker = Broker.start(Map.of());
+      Runtime.getRuntime().addShutdownHook(new Thread(broker::close));
+      System.out.println("Leveret is ready on " + broker.amqpUri());
+    } catch (StartupException e) {
+      System.err.println("Leveret cannot start. " + e.getMessage());
+      return 1;
+    }
+    Thread.currentThread().join();
+    return 0;
+  }
+
+  private static String settings() {
+    return "%nThe broker's settings come from these environment variables, or from%nsystem properties such as -Dleveret.amqp.port=5673:%n%n"
+            .formatted()
+        + Setting.all().stream()
+            .map(
+                setting ->
+                    "  %s=%s%n      %s%n"
+                        .formatted(setting, setting.defaultText(), setting.description()))
+            .collect(Collectors.joining());
+  }
+}
