@@ -95,7 +95,7 @@ final class SalvageCommand implements Callable<Integer> {
             ? "No damage was found."
             : "Lost records may have been messages, acks, or changes to queues, users and permissions: check those before clients connect.");
     out.printf(
-        "Saved %d queues and streams, with %d messages in the journal, to %s. Set %s to it.%n",
+        "Queues and streams saved: %d. Messages in the journal: %d.%nThe new folder is %s: set %s to it.%n",
         report.queues(), report.messages(), target, Setting.DATA_DIR);
     out.flush();
     return report.findings().isEmpty() ? 0 : DAMAGE_FOUND;

@@ -37,7 +37,8 @@ class SalvageCommandTest {
 
     assertThat(run("salvage", broker.folder(), scratch.resolve("new"))).isEqualTo(3);
 
-    assertThat(output.toString()).contains("journal-0000000001.seg", "are lost", "with 2 messages");
+    assertThat(output.toString())
+        .contains("journal-0000000001.seg", "are lost", "Messages in the journal: 2.");
     assertThat(Files.readString(segment, ISO_8859_1)).isEqualTo(damaged);
     broker.with("data.dir", scratch.resolve("new").toString()).start();
     assertThat(Amqp.drain(broker.channel(), "q")).containsExactly("first", "third");

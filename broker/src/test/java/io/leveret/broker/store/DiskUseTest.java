@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -133,6 +134,22 @@ class DiskUseTest {
     node.settle();
 
     assertThat(waiting).isCompleted();
+  }
+
+  @Test
+  @Timeout(60)
+  void aTrickleOfRequestsDoesNotHideAFullDisk() throws Exception {
+    try (Journal journal =
+        new Journal(disk, new JournalOptions(SEGMENT, 1 << 20, SEGMENT, new Random(1)))) {
+      journal.start();
+      journal.written().get();
+      journal.written().get(); // The first turn's look at the disk is over.
+      disk.setCapacity(SEGMENT);
+      while (!journal.isShortOfSpace()) {
+        journal.written().get();
+        Thread.sleep(5);
+      }
+    }
   }
 
   private long scratchBytes() throws IOException {
