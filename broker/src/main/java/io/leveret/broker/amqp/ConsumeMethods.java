@@ -34,13 +34,14 @@ final class ConsumeMethods {
       channel.session.limitPrefetch(count);
     } else {
       prefetch = count;
+      channel.session.limitPrefetch(0); // As in RabbitMQ, it replaces a limit on the channel.
     }
     channel.send(Method.BASIC_QOS_OK);
   }
 
   void consume(Decoder in) {
     String queue = channel.topology.queueName(in);
-    String asked = in.getShortString();
+    String asked = in.getName();
     String tag = asked.isEmpty() ? Names.random("amq.ctag-") : asked;
     int bits = in.getByte();
     if (consumers.containsKey(tag)) {
@@ -62,7 +63,7 @@ final class ConsumeMethods {
   }
 
   void cancel(Decoder in) {
-    String tag = in.getShortString();
+    String tag = in.getName();
     AmqpConsumer consumer = consumers.remove(tag);
     if (consumer != null) {
       consumer.finish();

@@ -28,7 +28,7 @@ final class TopologyMethods {
 
   void declareExchange(Decoder in) {
     String name = name(afterTicket(in));
-    String type = in.getShortString();
+    String type = in.getName();
     int bits = in.getByte();
     ExchangeSpec spec =
         new ExchangeSpec(name, type, bit(bits, 1), bit(bits, 2), bit(bits, 3), in.getTable());
@@ -52,7 +52,7 @@ final class TopologyMethods {
   void bindExchange(Method method, Decoder in) {
     String destination = name(afterTicket(in));
     String source = name(in);
-    String key = in.getShortString();
+    String key = in.getName();
     boolean noWait = bit(in.getByte(), 0);
     Binding binding = new Binding(source, destination, true, key, in.getTable());
     if (method == Method.EXCHANGE_BIND) {
@@ -92,7 +92,7 @@ final class TopologyMethods {
     String named = name(afterTicket(in));
     String queue = orLastDeclared(named);
     String exchange = name(in);
-    String key = in.getShortString();
+    String key = in.getName();
     boolean noWait = method == Method.QUEUE_BIND && bit(in.getByte(), 0);
     Binding binding =
         new Binding(
@@ -150,6 +150,6 @@ final class TopologyMethods {
 
   /** RabbitMQ drops line breaks from names. */
   private static String name(Decoder in) {
-    return in.getShortString().replace("\n", "").replace("\r", "");
+    return in.getName().replace("\n", "").replace("\r", "");
   }
 }

@@ -15,11 +15,14 @@ import io.leveret.broker.message.MessageProperties;
 import io.leveret.broker.session.BrokerException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Checks and routes one session's publishes, and remembers the last route. For one thread. */
 final class Publisher {
   private static final MessageQueue[] NOWHERE = {};
+  private static final Pattern LEADING_NUMBER = Pattern.compile("[+-]?\\d+");
 
   private final EngineConnection connection;
   private final DirectReplies replies;
@@ -88,12 +91,15 @@ final class Publisher {
             ? properties.expiration()
             : null;
     if (text != null) {
-      String fault =
-          !text.matches("[+-]?\\d+")
-              ? "no_integer"
-              : text.startsWith("-")
-                  ? "{value_negative," + text + "}"
-                  : "{value_too_large," + text + "}";
+      Matcher number = LEADING_NUMBER.matcher(text);
+      String fault;
+      if (!number.lookingAt()) {
+        fault = "no_integer";
+      } else if (number.end() < text.length()) {
+        fault = "{leftover_string,\"" + text.substring(number.end()) + "\"}";
+      } else {
+        fault = (text.startsWith("-") ? "{value_negative," : "{value_too_large,") + text + "}";
+      }
       throw PRECONDITION_FAILED.because("invalid expiration '" + text + "': " + fault);
     }
   }

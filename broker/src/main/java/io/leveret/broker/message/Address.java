@@ -42,6 +42,15 @@ public final class Address {
     return address;
   }
 
+  /** Returns the same routing key, byte for byte, at another exchange. */
+  public Address at(String otherExchange) {
+    return decode(
+        new Encoder()
+            .putShortString(otherExchange)
+            .putRaw(encoded, 1 + (encoded[0] & 0xff), encoded.length)
+            .toBytes());
+  }
+
   public String exchange() {
     return exchange;
   }

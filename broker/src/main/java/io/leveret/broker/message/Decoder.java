@@ -2,6 +2,8 @@ package io.leveret.broker.message;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.util.Arrays;
 
 /**
@@ -52,6 +54,16 @@ public final class Decoder {
 
   public String getShortString() {
     return text(getByte());
+  }
+
+  /** Reads a short string that must be valid UTF-8, so that it can be written back as it came. */
+  public String getName() {
+    int length = getByte();
+    try {
+      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, skip(length), length)).toString();
+    } catch (CharacterCodingException e) {
+      throw new MalformedDataException("Malformed UTF-8 in shortstr");
+    }
   }
 
   public String getLongString() {

@@ -68,6 +68,25 @@ public final class Arguments {
     return typed(name, 'S') ? (String) table.get(name) : null;
   }
 
+  /** Returns the exchange that an argument names, or null if it is absent. */
+  public @Nullable String exchange(String name) {
+    if (table.contains(name) && table.typeOf(name) != 'S') {
+      throw PRECONDITION_FAILED.because(
+          "invalid type '%s' for arg '%s' in %s".formatted(typeName(name), name, subject));
+    }
+    return text(name);
+  }
+
+  /** Fails if any of the named arguments is there, since that type of queue cannot honour it. */
+  public void refuse(Collection<String> names, QueueType type) {
+    for (String name : table.toMap().keySet()) {
+      if (names.contains(name)) {
+        throw PRECONDITION_FAILED.because(
+            "invalid arg '%s' for %s of queue type rabbit_%s_queue".formatted(name, subject, type));
+      }
+    }
+  }
+
   public boolean flag(String name) {
     return typed(name, 't') && Boolean.TRUE.equals(table.get(name));
   }
@@ -104,7 +123,7 @@ public final class Arguments {
       } else if (!((isInteger(was) && isInteger(now))
           ? String.valueOf(was).equals(String.valueOf(now))
           : Objects.deepEquals(was, now))) {
-        throw inequivalent(name, subject, "'" + now + "'", "'" + was + "'");
+        throw inequivalent(name, subject, quote(now), quote(was));
       }
     }
   }
@@ -121,9 +140,13 @@ public final class Arguments {
     return found != 0;
   }
 
+  private static String quote(@Nullable Object value) {
+    return "'" + (value == null ? "undefined" : value) + "'";
+  }
+
   private String describe(String name) {
     return table.contains(name)
-        ? "the value '" + table.get(name) + "' of type '" + typeName(name) + "'"
+        ? "the value " + quote(table.get(name)) + " of type '" + typeName(name) + "'"
         : "none";
   }
 

@@ -56,6 +56,9 @@ public final class Ledger {
   }
 
   public void limitPrefetch(int deliveries) {
+    if (sharedLimit == 0 && deliveries > 0) {
+      countUnsettled();
+    }
     sharedLimit = deliveries;
     wakeConsumers();
   }
@@ -102,6 +105,16 @@ public final class Ledger {
       if (sharedInUse.getAndDecrement() == sharedLimit
           && consumers.stream().anyMatch(other -> other != entry.consumer)) {
         timers.execute(this::wakeConsumers);
+      }
+    }
+  }
+
+  /** Makes what consumers already hold count toward a new shared limit. */
+  private void countUnsettled() {
+    for (Entry entry = unsettled.first(); entry != null; entry = unsettled.ceiling(entry.tag + 1)) {
+      if (!entry.countsInSharedPrefetch && entry.consumer != null && entry.consumer.counts()) {
+        entry.countsInSharedPrefetch = true;
+        sharedInUse.incrementAndGet();
       }
     }
   }

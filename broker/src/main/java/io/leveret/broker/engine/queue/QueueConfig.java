@@ -1,6 +1,5 @@
 package io.leveret.broker.engine.queue;
 
-import static io.leveret.broker.session.ReplyCode.PRECONDITION_FAILED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.leveret.broker.message.Encoder;
@@ -9,6 +8,7 @@ import io.leveret.broker.message.MessageProperties;
 import io.leveret.broker.selector.JmsHeaders;
 import io.leveret.broker.session.QueueSpec;
 import io.leveret.broker.session.RetryPolicy;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.OptionalLong;
@@ -35,25 +35,28 @@ public record QueueConfig(
     boolean singleActiveConsumer,
     RetryPolicy retry,
     OptionalLong consumerTimeoutMs) {
-  /** The arguments that must match when a queue is declared again. */
-  public static final List<String> SIGNIFICANT =
+  /** The arguments of classic and quorum queues alike. */
+  private static final List<String> COMMON =
       List.of(
           "x-expires",
           "x-message-ttl",
           "x-dead-letter-exchange",
           "x-dead-letter-routing-key",
-          "x-dead-letter-strategy",
           "x-max-length",
-          "x-max-length-bytes",
-          "x-max-in-memory-length",
-          "x-max-in-memory-bytes",
-          "x-max-priority",
           "x-overflow",
-          "x-queue-mode",
-          "x-queue-version",
-          "x-single-active-consumer",
-          "x-quorum-initial-group-size",
-          "x-queue-leader-locator");
+          "x-single-active-consumer");
+
+  private static final List<String> CLASSIC_ONLY =
+      List.of("x-max-priority", "x-queue-mode", "x-queue-version");
+  private static final List<String> QUORUM_ONLY =
+      List.of("x-max-in-memory-length", "x-max-in-memory-bytes", "x-quorum-initial-group-size");
+  private static final List<String> STREAM_ONLY =
+      List.of(
+          "x-max-age",
+          "x-stream-max-segment-size-bytes",
+          "x-stream-filter-size-bytes",
+          "x-initial-cluster-size");
+  private static final String STRATEGY = "x-dead-letter-strategy";
 
   private static final long NO_LIMIT = Long.MAX_VALUE;
   private static final int QUORUM_DELIVERY_LIMIT = 20;
@@ -78,8 +81,7 @@ public record QueueConfig(
       throw arguments.invalid("x-dead-letter-routing-key", "routing_key_but_no_dlx_defined");
     }
     String strategy =
-        arguments.choice(
-            "x-dead-letter-strategy", "invalid_dlx_strategy", "at-most-once", "at-least-once");
+        arguments.choice(STRATEGY, "invalid_dlx_strategy", "at-most-once", "at-least-once");
     long maxLength = arguments.number("x-max-length", 0, NO_LIMIT).orElse(NO_LIMIT);
     long maxBytes = arguments.number("x-max-length-bytes", 0, NO_LIMIT).orElse(NO_LIMIT);
     boolean jms = arguments.flag(QueueSpec.JMS_PRIORITY);
@@ -108,15 +110,53 @@ public record QueueConfig(
 
   /** Checks that a stream asks for nothing that only a queue can do. */
   public static QueueConfig forStream(QueueSpec spec, String description) {
-    for (String name : SIGNIFICANT) {
-      if (spec.arguments().contains(name)
-          && !name.equals("x-max-length-bytes")
-          && !name.equals("x-queue-leader-locator")) {
-        throw PRECONDITION_FAILED.because(
-            "invalid arg '" + name + "' for " + description + " of queue type rabbit_stream_queue");
-      }
-    }
+    new Arguments(spec.arguments(), description)
+        .refuse(join(COMMON, CLASSIC_ONLY, QUORUM_ONLY, List.of(STRATEGY)), QueueType.STREAM);
     return of(QueueSpec.durable(spec.name()), QueueType.STREAM, description);
+  }
+
+  /** Returns the arguments that must match when a queue is declared again. */
+  public static List<String> significant(QueueType type) {
+    return join(
+        COMMON,
+        List.of("x-max-length-bytes", "x-queue-leader-locator"),
+        switch (type) {
+          case CLASSIC -> CLASSIC_ONLY;
+          case QUORUM -> join(QUORUM_ONLY, List.of(STRATEGY, "x-delivery-limit"));
+          case STREAM -> STREAM_ONLY;
+        });
+  }
+
+  /** Checks what only a new queue is held to, so that a stored one always loads. */
+  public static void checkNew(Arguments arguments, QueueType type) {
+    arguments.exchange("x-dead-letter-exchange");
+    arguments.choice(
+        "x-queue-leader-locator",
+        "invalid_queue_locator_arg",
+        "client-local",
+        "balanced",
+        "random",
+        "least-leaders");
+    if (type == QueueType.CLASSIC) {
+      long version = arguments.number("x-queue-version", 0, NO_LIMIT).orElse(1);
+      if (version != 1 && version != 2) {
+        throw arguments.invalid(
+            "x-queue-version", "\"unsupported queue version '" + version + "'\"");
+      }
+      arguments.refuse(join(QUORUM_ONLY, STREAM_ONLY), type);
+    } else if (type == QueueType.QUORUM) {
+      QUORUM_ONLY.forEach(name -> arguments.number(name, name.endsWith("-size") ? 1 : 0, NO_LIMIT));
+      arguments.refuse(join(CLASSIC_ONLY, STREAM_ONLY), type);
+    }
+  }
+
+  @SafeVarargs
+  private static List<String> join(List<String>... lists) {
+    List<String> all = new ArrayList<>();
+    for (List<String> list : lists) {
+      all.addAll(list);
+    }
+    return all;
   }
 
   private static @Nullable String name(Arguments arguments, String argument) {

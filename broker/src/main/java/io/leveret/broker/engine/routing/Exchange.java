@@ -33,8 +33,15 @@ public final class Exchange {
     this.spec = spec;
     this.description = description;
     Arguments arguments = new Arguments(spec.arguments(), description);
-    this.alternate = arguments.text(ALTERNATE);
+    this.alternate = arguments.exchange(ALTERNATE);
     this.table = table(delays() ? delayedType(spec.arguments()) : spec.type(), arguments);
+  }
+
+  /** Fails unless there is such a type of exchange. */
+  public static void checkType(String type) {
+    if (!type.equals(DELAYED)) {
+      table(type, new Arguments(FieldTable.EMPTY, ""));
+    }
   }
 
   private static String delayedType(FieldTable arguments) {
@@ -52,7 +59,9 @@ public final class Exchange {
       case "topic" -> new TopicTable();
       case "headers" -> new HeadersTable();
       case "x-consistent-hash" -> new ConsistentHashTable(arguments);
-      default -> throw PRECONDITION_FAILED.because("unknown exchange type '" + type + "'");
+      default ->
+          throw PRECONDITION_FAILED.because(
+              (type.isEmpty() ? "invalid" : "unknown") + " exchange type '" + type + "'");
     };
   }
 

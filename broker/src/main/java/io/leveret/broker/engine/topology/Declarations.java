@@ -51,6 +51,9 @@ final class Declarations {
   static void checkSame(ExchangeSpec received, Exchange current) {
     ExchangeSpec spec = current.spec();
     String subject = current.description();
+    if (!received.type().equals(spec.type())) {
+      Exchange.checkType(received.type());
+    }
     Arguments.checkSame("type", subject, received.type(), spec.type());
     Arguments.checkSame("durable", subject, received.durable(), spec.durable());
     Arguments.checkSame("auto_delete", subject, received.autoDelete(), spec.autoDelete());
@@ -62,13 +65,21 @@ final class Declarations {
   static void checkSame(QueueSpec received, MessageQueue current) {
     QueueSpec spec = current.spec();
     String subject = current.description();
-    Arguments.checkSame("durable", subject, received.durable(), spec.durable());
+    Arguments.checkSame(
+        "durable", subject, received.durable() && !received.exclusive(), current.isDurable());
     Arguments.checkSame("auto_delete", subject, received.autoDelete(), spec.autoDelete());
     Arguments arguments = new Arguments(received.arguments(), subject);
-    arguments.checkSame(spec.arguments(), QueueConfig.SIGNIFICANT);
+    QueueType type = current.config().type();
+    arguments.checkSame(spec.arguments(), QueueConfig.significant(type));
+    if (received.arguments().contains(QueueType.ARGUMENT)) {
+      arguments.checkSame(
+          FieldTable.EMPTY.with(QueueType.ARGUMENT, type.toString()), List.of(QueueType.ARGUMENT));
+    }
   }
 
-  /** Returns the type that a declaration asks for, or else the default where that fits it. */
+  /**
+   * Checks a new queue, and returns the type that it asks for, or else the default where that fits.
+   */
   static QueueType typeOf(
       QueueSpec spec, boolean serverNamed, QueueType byDefault, String description) {
     Arguments arguments = new Arguments(spec.arguments(), description);
@@ -78,7 +89,9 @@ final class Declarations {
             ? "auto-delete"
             : spec.exclusive() ? "exclusive-owner" : !spec.durable() ? "non-durable" : null;
     if (name == null) {
-      return unfit != null || serverNamed ? QueueType.CLASSIC : byDefault;
+      QueueType type = unfit != null || serverNamed ? QueueType.CLASSIC : byDefault;
+      QueueConfig.checkNew(arguments, type);
+      return type;
     }
     QueueType type =
         QueueType.named(name)
@@ -87,8 +100,11 @@ final class Declarations {
                     arguments.invalid(
                         QueueType.ARGUMENT, "\"unsupported queue type '" + name + "'\""));
     if (type != QueueType.CLASSIC && serverNamed) {
-      throw PRECONDITION_FAILED.because("Cannot declare a server-named queue for type " + type);
-    } else if (type != QueueType.CLASSIC && unfit != null) {
+      throw PRECONDITION_FAILED.because(
+          "Cannot declare a server-named queue for type rabbit_" + type + "_queue");
+    }
+    QueueConfig.checkNew(arguments, type);
+    if (type != QueueType.CLASSIC && unfit != null) {
       throw PRECONDITION_FAILED.because("invalid property '" + unfit + "' for " + description);
     }
     return type;

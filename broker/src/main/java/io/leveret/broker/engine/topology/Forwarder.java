@@ -102,7 +102,7 @@ final class Forwarder implements QueueHost {
             ? message.withHeaders(message.properties().headers().without("CC"))
             : message;
     Address address =
-        Address.of(exchange, routingKey != null ? routingKey : message.address().routingKey());
+        routingKey != null ? Address.of(exchange, routingKey) : message.address().at(exchange);
     return new Message(address, uncopied.properties(), message.body());
   }
 

@@ -8,7 +8,6 @@ import static io.leveret.broker.session.ReplyCode.PRECONDITION_FAILED;
 import static io.leveret.broker.session.ReplyCode.RESOURCE_LOCKED;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.leveret.broker.engine.queue.Arguments;
 import io.leveret.broker.engine.queue.MessageQueue;
 import io.leveret.broker.engine.queue.QueueConfig;
 import io.leveret.broker.engine.queue.QueueHost;
@@ -129,12 +128,13 @@ public final class VirtualHost implements Route.Directory {
   }
 
   public synchronized CompletableFuture<Void> declareExchange(ExchangeSpec spec) {
-    Exchange checked = new Exchange(spec, describe("exchange", spec.name()));
+
     Exchange existing = exchanges.get(spec.name());
     if (existing != null) {
-      Declarations.checkSame(checked.spec(), existing);
+      Declarations.checkSame(spec, existing);
       return spec.durable() ? lastSync : DONE;
     }
+    Exchange checked = new Exchange(spec, describe("exchange", spec.name()));
     Declarations.checkName("exchange", spec.name());
     long waitingRoomId =
         checked.delays() || checked.deduplicates() ? services.catalog.nextQueueId() : 0;
@@ -168,24 +168,19 @@ public final class VirtualHost implements Route.Directory {
       QueueSpec spec, boolean serverNamed, Object connection) {
     String description = describe("queue", spec.name());
     MessageQueue existing = queues.get(spec.name());
-    QueueType type =
-        Declarations.typeOf(
-            spec,
-            serverNamed,
-            existing == null ? defaultQueueType : existing.config().type(),
-            description);
     if (existing != null) {
       if (queue(spec.name(), connection).spec().exclusive() != spec.exclusive()) {
         throw locked(existing);
       }
       Declarations.checkSame(spec, existing);
-      Arguments.checkSame(QueueType.ARGUMENT, description, type, existing.config().type());
+
       existing.touch();
       return new Declared(existing, existing.isDurable() ? lastSync : DONE);
     }
     if (!serverNamed) {
       Declarations.checkName("queue", spec.name());
     }
+    QueueType type = Declarations.typeOf(spec, serverNamed, defaultQueueType, description);
     MessageQueue queue = newQueue(spec, type, services.catalog.nextQueueId(), description);
     // Its definition must reach the journal before a message can, or a sync would not cover both.
     CompletableFuture<Void> synced =
