@@ -73,13 +73,13 @@ final class Publisher {
     if (properties == plain) {
       return message;
     }
+    Message prepared = replies.address(message);
+    checkExpiration(properties);
+    prepared = properties.hasCopyHeaders() ? withoutBlindCopies(prepared) : prepared;
     String userId = properties.userId();
     if (userId != null) {
       connection.grant.checkUserId(userId);
     }
-    checkExpiration(properties);
-    Message prepared =
-        replies.address(properties.hasCopyHeaders() ? withoutBlindCopies(message) : message);
     plain = prepared == message ? properties : plain;
     return prepared;
   }

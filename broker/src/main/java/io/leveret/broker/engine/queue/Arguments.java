@@ -123,7 +123,7 @@ public final class Arguments {
       } else if (!((isInteger(was) && isInteger(now))
           ? String.valueOf(was).equals(String.valueOf(now))
           : Objects.deepEquals(was, now))) {
-        throw inequivalent(name, subject, quote(now), quote(was));
+        throw inequivalent(name, subject, now == null ? "none" : quote(now), quote(was));
       }
     }
   }

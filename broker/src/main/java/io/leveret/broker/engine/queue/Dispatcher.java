@@ -85,7 +85,7 @@ final class Dispatcher {
         }
       } else if (entry.failedAttempts == Entry.REJECTED) {
         deadLetter(entry, Departure.Reason.REJECTED);
-      } else if (entry.expiresAtMs < nowMs) {
+      } else if (entry.expiresAtMs < nowMs || (entry.expiresAtMs == nowMs && entry.redelivered)) {
         deadLetter(entry, Departure.Reason.EXPIRED);
       } else if (consumer.admits(entry)) {
         entry.timeMs = nowMs;
