@@ -231,8 +231,9 @@ final class EngineSession implements Session {
     checkOpen();
     if (spec.queue().equals(DirectReplies.PSEUDO_QUEUE)
         && spec.mode() != SubscriptionSpec.Mode.GET) {
-      SubscriptionSpec plain = new SubscriptionSpec(spec.queue(), spec.mode(), true, false, 0, FieldTable.EMPTY, null);
-return replies.open(spec).subscribe(plain, listener, ledger);
+      SubscriptionSpec plain =
+          new SubscriptionSpec(spec.queue(), spec.mode(), true, false, 0, FieldTable.EMPTY, null);
+      return replies.open(spec).subscribe(plain, listener, ledger);
     }
     check(Permission.READ, Kind.QUEUE, spec.queue());
     return vhost.queue(spec.queue(), connection).subscribe(spec, listener, ledger);

@@ -100,7 +100,12 @@ class PublishingTest extends ClientTestBase {
   void aDirectReplyReachesTheChannelThatAsked() throws Exception {
     String pseudoQueue = "amq.rabbitmq.reply-to";
     BlockingQueue<Delivery> replies = new LinkedBlockingQueue<>();
-    channel.basicConsume(pseudoQueue, true, Map.of("x-priority", "ignored"), (tag, reply) -> replies.add(reply), tag -> {});
+    channel.basicConsume(
+        pseudoQueue,
+        true,
+        Map.of("x-priority", "ignored"),
+        (tag, reply) -> replies.add(reply),
+        tag -> {});
     send(channel, "a", Amqp.persistent().replyTo(pseudoQueue), "ping");
     Channel server = broker.channel();
     send(server, Amqp.consume(server, "a").next().getProperties().getReplyTo(), "pong");

@@ -183,7 +183,7 @@ final class Topology {
     if (quorum) {
       arguments.put("x-queue-type", QUORUM);
     } else {
-      maybe(arguments, 25, "x-max-priority", dice.pick(1, 3, 10));
+      maybe(arguments, expires ? 0 : 35, "x-max-priority", dice.pick(1, 3, 10));
       maybe(
           arguments,
           40,
