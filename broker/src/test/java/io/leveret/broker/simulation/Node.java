@@ -163,7 +163,8 @@ public final class Node {
       }
       turn();
     }
-    throw new AssertionError("a subscription waits for ever");
+    throw new AssertionError(
+        "a subscription waits for ever, with a backlog of " + subscription.backlog());
   }
 
   /** Takes and acks all that a queue has ready. */

@@ -67,7 +67,7 @@ final class Dispatcher {
   /**
    * When nearly everything fails, waiting retries would fill the heap; a pause costs nothing then.
    */
-  private boolean mayDispatch() {
+  boolean mayDispatch() {
     return (groups.size() > 0 || backlog.front() != null)
         && (retries.isEmpty() || (long) retries.size() * Entry.BYTES < pager.memory.limit() / 8);
   }

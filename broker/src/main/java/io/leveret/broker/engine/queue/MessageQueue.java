@@ -310,7 +310,8 @@ public class MessageQueue implements Pageable {
   }
 
   synchronized boolean isDrainedFor(QueueConsumer consumer) {
-    boolean reading = consumer.waitsForDisk && backlog.size() > 0 && pager.canWrite();
+    boolean reading =
+        consumer.waitsForDisk && backlog.size() > 0 && dispatcher.mayDispatch() && pager.canWrite();
     if (!consumer.hasMail() && (deleted || !(reading || intake.isHoldingBack()))) {
       return true;
     }
