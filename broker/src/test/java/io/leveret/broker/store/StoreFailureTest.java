@@ -22,7 +22,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 @ExtendWith(QuietLog.class)
 class StoreFailureTest {
-  private final FaultyDisk disk = new FaultyDisk(new Random(1));
+  private final Random random = new Random(1);
+  private final FaultyDisk disk = new FaultyDisk(random);
 
   /** A batch makes one write, and then one sync. */
   @ParameterizedTest
@@ -68,8 +69,8 @@ class StoreFailureTest {
 
   @Test
   void bytesThatAFailedSyncLeftInTheCacheDoNotBecomeDamage() throws IOException {
-    for (int seed = 0; seed < 20; seed++) {
-      FaultyDisk failing = new FaultyDisk(new Random(seed));
+    for (int trial = 0; trial < 40; trial++) {
+      FaultyDisk failing = new FaultyDisk(random);
       Node node = Node.start(failing);
       node.declare("q");
       node.send("q", "confirmed");
@@ -84,8 +85,8 @@ class StoreFailureTest {
 
   @Test
   void aSpareThatAKilledProcessRenamedIsNotReusedUnderItsOldName() throws IOException {
-    for (int seed = 0; seed < 20; seed++) {
-      FaultyDisk failing = new FaultyDisk(new Random(seed));
+    for (int trial = 0; trial < 40; trial++) {
+      FaultyDisk failing = new FaultyDisk(random);
       try (Journal empty = new Journal(failing, new JournalOptions(4096, 4096, 0, new Random(0)))) {
         empty.step(false);
       }
@@ -94,7 +95,7 @@ class StoreFailureTest {
       failing.injectAtFolderSync(Fault.CRASH, 0);
       node.idle();
       assertThat(failing.contents()).containsKey("spare-1");
-      failing.injectAtFolderSync(Fault.CRASH, seed % 2);
+      failing.injectAtFolderSync(Fault.CRASH, trial % 2);
       try {
         Node.start(failing);
       } catch (IOException expected) {
