@@ -41,7 +41,7 @@
     <!-- These two only order the build: the tests give their archives to the server. -->
     <dependency>
       <groupId>io.leveret</groupId>
-      <artifactId>leveret-payara-micro</artifactId>
+      <artifactId>leveret-server</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

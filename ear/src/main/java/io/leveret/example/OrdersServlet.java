@@ -28,8 +28,7 @@ import java.util.Objects;
 @JMSDestinationDefinition(
     name = Orders.CREATED,
     interfaceName = "jakarta.jms.Topic",
-    destinationName = "/exchanges/orders/order.created",
-    resourceAdapter = "leveret")
+    destinationName = "/exchanges/orders/order.created")
 public class OrdersServlet extends HttpServlet {
   private static final long serialVersionUID = 1L;
   private static final int MAX_ORDER_BYTES = 10_000;

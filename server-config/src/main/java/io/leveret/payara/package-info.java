@@ -1,4 +1,4 @@
-/** What Payara Micro lacks for JMS. It runs on the server's threads. */
+/** What Payara does only for its own JMS provider. It runs on the server's threads. */
 @NullMarked
 package io.leveret.payara;
 

@@ -7,6 +7,7 @@ import io.leveret.jms.link.Link;
 import io.leveret.jms.link.Login;
 import io.leveret.jms.xa.SessionResource;
 import jakarta.jms.JMSException;
+import jakarta.jms.JMSSecurityException;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionEvent;
 import jakarta.resource.spi.ConnectionEventListener;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * One pooled set of channels, lent to a JMS session at a time, or to several in one transaction.
  */
 final class LeveretManagedConnection implements ManagedConnection {
+  private final LeveretManagedConnectionFactory factory;
   private final Login login;
   private final Link link;
   private final Channels channels;
@@ -49,7 +51,10 @@ final class LeveretManagedConnection implements ManagedConnection {
       };
   private @Nullable PrintWriter logWriter;
 
-  LeveretManagedConnection(Backend backend, Login login) throws JMSException {
+  LeveretManagedConnection(LeveretManagedConnectionFactory factory, Login login)
+      throws JMSException, ResourceException {
+    Backend backend = factory.backend();
+    this.factory = factory;
     this.login = login;
     this.link = backend.connect(login);
     this.channels = new Channels(link);
@@ -71,6 +76,12 @@ final class LeveretManagedConnection implements ManagedConnection {
     if (!isValid()) {
       report(null);
       throw new jakarta.resource.spi.CommException("The pooled connection's broker has stopped");
+    }
+    // A pool may offer a transaction's connection again without asking whether it matches.
+    if (!factory.login(subject, request).equals(login)) {
+      throw Backend.toResource(
+          new JMSSecurityException(
+              "This pool gives a transaction one connection, which is logged in as " + login));
     }
     Lease lease = new Lease(channels, lender);
     leases.add(lease);

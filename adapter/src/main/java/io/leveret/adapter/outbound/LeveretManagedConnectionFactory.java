@@ -29,6 +29,9 @@ public final class LeveretManagedConnectionFactory
         ResourceAdapterAssociation {
   private static final long serialVersionUID = 1L;
 
+  /** WildFly recovers a pool only with a user name. This one, from a container, stands for none. */
+  private static final String NO_USER = "(server)";
+
   private transient @Nullable ResourceAdapter adapter;
   private transient @Nullable PrintWriter logWriter;
   private @Nullable String vhost;
@@ -51,7 +54,7 @@ public final class LeveretManagedConnectionFactory
   public ManagedConnection createManagedConnection(
       @Nullable Subject subject, @Nullable ConnectionRequestInfo request) throws ResourceException {
     try {
-      return new LeveretManagedConnection(backend(), login(subject, request));
+      return new LeveretManagedConnection(this, login(subject, request));
     } catch (JMSException e) {
       throw Backend.toResource(e);
     }
@@ -97,7 +100,7 @@ public final class LeveretManagedConnectionFactory
   }
 
   /** Prefers the application's own credentials, then the container's, then the factory's. */
-  private Login login(@Nullable Subject subject, @Nullable ConnectionRequestInfo request) {
+  Login login(@Nullable Subject subject, @Nullable ConnectionRequestInfo request) {
     Login configured = login();
     if (request instanceof LoginRequest asked && !asked.login().equals(configured)) {
       return asked.login();
@@ -105,7 +108,8 @@ public final class LeveretManagedConnectionFactory
     if (subject != null) {
       for (PasswordCredential credential :
           subject.getPrivateCredentials(PasswordCredential.class)) {
-        if (equals(credential.getManagedConnectionFactory())) {
+        if (equals(credential.getManagedConnectionFactory())
+            && !NO_USER.equals(credential.getUserName())) {
           return configured.as(credential.getUserName(), new String(credential.getPassword()));
         }
       }

@@ -1,0 +1,44 @@
+# The part of server-config/run for Payara Server.
+source "$config/payara/post-boot.sh"
+unpack "fish.payara.distributions:payara:${SERVER_VERSION:-6.2025.9}:zip"
+domain=$home/glassfish/domains/domain1
+ready_pattern='Boot Command uptime returned'
+cp "$addon" "$home/glassfish/modules/"
+
+adapter=leveret
+[[ -z $host_ear ]] || adapter=${host_ear%.ear}#leveret
+for option in -Dcom.sun.enterprise.connectors.inbound.ramid="$adapter" "${payara_opts[@]}" ${java_opts[@]+"${java_opts[@]}"}; do
+  printf '<jvm-options><![CDATA[%s]]></jvm-options>\n' "$option"
+done >"$work/options"
+
+# No cluster discovery and no phone-home. HTTP and administration listen on loopback, and nothing else.
+# OpenMQ is off, in so many words: with no jms-service element, the first deployment deadlocks.
+sed -e 's/<hazelcast-config-specific-configuration/<phone-home-runtime-configuration enabled="false"\/>& enabled="false"/' \
+  -e 's/0\.0\.0\.0/127.0.0.1/; s/<network-listener port/<network-listener address="127.0.0.1" port/' \
+  -e "/\"http-listener-1\"/s/\"8080\"/\"$http_port\"/; /\"admin-listener\"/s/\"4848\"/\"$admin_port\"/" \
+  -e '/"http-listener-2"/s/port="8181"/& enabled="false"/; s/<jmx-connector /&enabled="false" /; s/<iiop-listener /&enabled="false" /' \
+  -e 's|<transaction-service [^>]*logs" />|&<jms-service type="DISABLED" default-jms-host="none"><jms-host name="none" host="127.0.0.1" lazy-init="false"/></jms-service>|' \
+  -e "s/;AUTO_SERVER=TRUE//; /-Xmx512m/{r $work/options" -e 'd;}' \
+  "$domain/config/domain.xml" >"$work/domain.xml"
+mv "$work/domain.xml" "$domain/config/domain.xml"
+
+deploy_archives() { printf 'deploy "%s"\n' "${archives[@]}"; }
+if [[ -z $host_ear ]]; then
+  post_boot
+  deploy_archives
+else
+  # The pool can only follow the EAR, which is too late for recovery.
+  cat "$commands"
+  echo
+  deploy_archives
+  sed -e '/^deploy/d' -e "s/--raname leveret/--raname $adapter/" "$config/payara-micro/post-boot.asadmin"
+fi >"$work/post-boot"
+echo uptime >>"$work/post-boot"
+
+# Until the server has a pid, its launcher stands for it, and takes it down when it ends.
+server_pid() { cat "$domain/config/pid" 2>/dev/null || echo "$pid"; }
+
+launch() {
+  [[ -z ${JAVA_HOME:-} ]] || export AS_JAVA=$JAVA_HOME
+  exec "$home/bin/asadmin" --host 127.0.0.1 start-domain --verbose --postbootcommandfile "$work/post-boot"
+}

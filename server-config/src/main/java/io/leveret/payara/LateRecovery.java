@@ -1,0 +1,85 @@
+package io.leveret.payara;
+
+import static io.leveret.payara.Internals.call;
+
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import javax.naming.InitialContext;
+import javax.naming.NamingException;
+import org.glassfish.api.deployment.DeploymentContext;
+import org.glassfish.api.event.EventListener;
+import org.glassfish.deployment.common.DeploymentException;
+import org.glassfish.hk2.api.ServiceLocator;
+import org.glassfish.hk2.utilities.BuilderHelper;
+import org.glassfish.internal.deployment.Deployment;
+
+/**
+ * Runs Payara's transaction recovery on a server whose resources come from post-boot commands.
+ *
+ * <p>Payara recovers once, before those commands. It then finds no resource, takes the logged
+ * transactions for finished, and forgets them. So the commands switch recovery on only at their
+ * end, and this starts it before the first application.
+ */
+final class LateRecovery implements EventListener {
+  private static final String TRANSACTION = "com.sun.enterprise.transaction.";
+
+  private final ServiceLocator services;
+  private boolean started;
+
+  LateRecovery(ServiceLocator services) {
+    this.services = services;
+    this.started = isSwitchedOn();
+  }
+
+  @Override
+  public void event(Event<?> event) {
+    if (event.is(Deployment.DEPLOYMENT_START)
+        && event.hook() instanceof DeploymentContext context
+        && !isAdapter(context)) {
+      start();
+    }
+  }
+
+  private synchronized void start() {
+    if (started || !isSwitchedOn()) {
+      return;
+    }
+    requireLeveret();
+    Object manager = service("api.JavaEETransactionManager");
+    call(service("jts.JavaEETransactionManagerJTSDelegate"), "initTransactionProperties");
+    call(manager, "initRecovery", false);
+    started = true;
+    System.getLogger(LateRecovery.class.getName())
+        .log(Level.INFO, "Transaction recovery has started");
+  }
+
+  @SuppressWarnings("BanJNDI") // The name is a constant.
+  private static void requireLeveret() {
+    try {
+      InitialContext.doLookup("jms/leveret");
+    } catch (NamingException e) {
+      throw new DeploymentException(
+          "Leveret's pool jms/leveret is missing, and transaction recovery must not run without it",
+          e);
+    }
+  }
+
+  private boolean isSwitchedOn() {
+    return "true".equals(call(service("config.TransactionService"), "getAutomaticRecovery"));
+  }
+
+  private Object service(String name) {
+    return services
+        .getServiceHandle(
+            services.getBestDescriptor(BuilderHelper.createContractFilter(TRANSACTION + name)))
+        .getService();
+  }
+
+  private static boolean isAdapter(DeploymentContext context) {
+    try {
+      return context.getSource().exists("META-INF/ra.xml");
+    } catch (IOException e) {
+      throw new DeploymentException(e);
+    }
+  }
+}
