@@ -55,6 +55,17 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>io.leveret</groupId>
+      <artifactId>leveret-broker</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>42.7.7</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.rabbitmq</groupId>
       <artifactId>amqp-client</artifactId>
       <scope>test</scope>
@@ -77,7 +88,8 @@
     <plugins>
       <plugin>
         <artifactId>maven-war-plugin</artifactId>
-        <version>3.4.0</version>
+        <!-- Maven takes some of the tests' Netty for the example's own. -->
+        <configuration><packagingExcludes>WEB-INF/lib/</packagingExcludes></configuration>
       </plugin>
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
@@ -137,6 +149,7 @@
           <systemPropertyVariables>
             <it.amqp.port>${it.amqp.port}</it.amqp.port>
             <it.http.port>${it.http.port}</it.http.port>
+            <leveret.management.port>0</leveret.management.port>
           </systemPropertyVariables>
         </configuration>
         <executions>
@@ -147,4 +160,23 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- With -Dit.server=NAME, server-config/run takes the place of the managed Payara Micro. -->
+    <profile>
+      <id>run</id>
+      <activation><property><name>it.server</name></property></activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <classpathDependencyExcludes>fish.payara.arquillian:*</classpathDependencyExcludes>
+              <systemPropertyVariables><arquillian.launch>run</arquillian.launch></systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

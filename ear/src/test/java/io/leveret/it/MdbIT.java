@@ -2,25 +2,23 @@ package io.leveret.it;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.awaitility.Awaitility.await;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
-import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.GetResponse;
 import io.leveret.it.beans.PlainBean;
+import io.leveret.it.server.Clients;
 import java.io.File;
 import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jboss.arquillian.container.test.api.Deployment;
 import org.jboss.arquillian.junit5.ArquillianExtension;
 import org.jboss.shrinkwrap.api.ShrinkWrap;
@@ -45,15 +43,14 @@ class MdbIT {
     return ShrinkWrap.create(ZipImporter.class, "it.war")
         .importFrom(new File("target/leveret-example.war"))
         .as(WebArchive.class)
-        .addPackage(PlainBean.class.getPackage());
+        .addPackage(PlainBean.class.getPackage())
+        .addAsWebInfResource("payara/glassfish-web.xml", "glassfish-web.xml")
+        .addAsWebInfResource("wildfly/jboss-web.xml", "jboss-web.xml");
   }
 
   @BeforeEach
   void connect() throws Exception {
-    ConnectionFactory factory = new ConnectionFactory();
-    factory.setHost("127.0.0.1");
-    factory.setPort(Integer.getInteger("it.amqp.port"));
-    connection = factory.newConnection();
+    connection = Clients.connect("/");
     channel = connection.createChannel();
     replies = channel.queueDeclare().getQueue();
     channel.queueDeclare("DLQ", true, false, false, null);
@@ -139,23 +136,78 @@ class MdbIT {
 
   @Test
   void theExamplePageSendsAnOrderToBothBeans() throws Exception {
-    HttpClient http = HttpClient.newHttpClient();
-    URI orders =
-        URI.create("http://127.0.0.1:" + Integer.getInteger("it.http.port") + "/it/orders");
-    http.send(
-        HttpRequest.newBuilder(orders).PUT(HttpRequest.BodyPublishers.ofString("1 Möhre")).build(),
-        HttpResponse.BodyHandlers.discarding());
+    Clients.http("PUT", "/it/orders", "1 Möhre");
 
     await()
         .untilAsserted(
             () ->
-                assertThat(
-                        http.send(
-                                HttpRequest.newBuilder(orders).build(),
-                                HttpResponse.BodyHandlers.ofString())
-                            .body())
+                assertThat(Clients.http("GET", "/it/orders", ""))
                     .contains(
                         "\"Emailed\",\"order\":\"1 Möhre\"", "\"Audited\",\"order\":\"1 Möhre\""));
+  }
+
+  @Test
+  void timersSendInThousandsOfTransactionsAndThePoolNeverRunsDry() throws Exception {
+    channel.queueDeclare("ticks", true, false, false, null);
+    assertThat(ask("timers")).isEqualTo("done");
+
+    await().atMost(Duration.ofMinutes(2)).until(() -> channel.messageCount("ticks") >= 2_000);
+    assertThat(Clients.drain(channel, "ticks")).hasSize(2_000).doesNotHaveDuplicates();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"application", "container"})
+  void aUserWhoIsSignedOnHasOnlyItsOwnPermissions(String signOn) throws Exception {
+    String login = signOn.equals("application") ? "&user=till&password=carrot" : "";
+
+    assertThat(ask(signOn + "&exchange=till" + login)).isEqualTo("done");
+    assertThat(text(take("till"))).isEqualTo(signOn);
+    assertThat(ask(signOn + "&exchange=amq.topic" + login))
+        .contains("JMSSecurityRuntimeException", "amq.topic", "till");
+    assertThat(ask("application&exchange=amq.topic")).isEqualTo("done");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"application", "second-in-transaction"})
+  void aWrongPasswordIsRefused(String how) throws Exception {
+    assertThat(ask(how + "&exchange=till&user=till&password=turnip"))
+        .contains("JMSSecurityRuntimeException");
+    assertThat(channel.messageCount("till")).isZero();
+  }
+
+  @Test
+  void aBeanWhoseFactoryNamesAVhostReadsAndAnswersOnlyThere() throws Exception {
+    try (Connection shop = Clients.connect("shop")) {
+      Channel there = shop.createChannel();
+      there.queueDeclare("sold", true, false, false, null);
+      there.basicPublish("", "for-sale", Clients.TEXT, "hay".getBytes(UTF_8));
+
+      assertThat(text(Clients.take(there, "sold"))).isEqualTo("hay");
+    }
+    assertThatIOException().isThrownBy(() -> channel.queueDeclarePassive("for-sale"));
+  }
+
+  @Test
+  void aBeanOnAStreamGetsEachMessageFromItsOffsetOnceAndInOrder() throws Exception {
+    channel.queueDeclare("replayed", true, false, false, null);
+    publish("", "log", "live");
+
+    await().atMost(Duration.ofSeconds(60)).until(() -> channel.messageCount("replayed") >= 61);
+    assertThat(Clients.drain(channel, "replayed"))
+        .containsExactlyElementsOf(
+            Stream.concat(IntStream.range(40, 100).mapToObj(i -> "entry " + i), Stream.of("live"))
+                .toList());
+  }
+
+  @Test
+  void aDefinitionWithNoDestinationNameGetsAQueueOfItsApplication() throws Exception {
+    assertThat(ask("unnamed")).isEqualTo("done");
+
+    assertThat(text(take("it.java:app/jms/unnamed"))).isEqualTo("unnamed");
+  }
+
+  private static String ask(String what) throws Exception {
+    return Clients.http("GET", "/it/do?what=" + what, "");
   }
 
   private void publish(String exchange, String key, String text) throws IOException {
@@ -170,9 +222,7 @@ class MdbIT {
   }
 
   private GetResponse take(String queue) {
-    return await()
-        .atMost(Duration.ofSeconds(60))
-        .until(() -> channel.basicGet(queue, true), Objects::nonNull);
+    return Clients.take(channel, queue);
   }
 
   private static String text(GetResponse response) {

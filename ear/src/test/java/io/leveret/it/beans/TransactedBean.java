@@ -17,7 +17,6 @@ import jakarta.jms.MessageListener;
 @JMSDestinationDefinition(
     name = "java:app/jms/transacted",
     interfaceName = "jakarta.jms.Queue",
-    destinationName = "transacted",
-    resourceAdapter = "leveret")
-@JMSConnectionFactoryDefinition(name = "java:app/jms/factory", resourceAdapter = "leveret")
+    destinationName = "transacted")
+@JMSConnectionFactoryDefinition(name = "java:app/jms/factory")
 public class TransactedBean extends Scripted implements MessageListener {}
