@@ -8,6 +8,7 @@ import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.message.MessageProperties;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
  * The operations of one seed. It keeps clear of what docs/rabbitmq-differences.md lists, and of
@@ -50,7 +51,7 @@ final class Script {
     }
     int roll = dice.below(100);
     if (roll < 38) {
-      return publish(channel);
+      return publish(channel, state);
     } else if (roll < 54) {
       return state.unsettled.isEmpty() && dice.percent(90)
           ? get(channel, state)
@@ -60,7 +61,13 @@ final class Script {
     } else if (roll < 70) {
       return consumeOrCancel(channel, state);
     } else if (roll < 84) {
-      return topology.any(channel);
+      Operation change = topology.any(channel);
+      boolean anyTransaction =
+          IntStream.rangeClosed(1, Side.CHANNELS)
+              .anyMatch(other -> reference.state(other).transactional);
+      return anyTransaction && change.method() == Method.QUEUE_DELETE
+          ? topology.bind(channel)
+          : change;
     } else if (state.transactional && dice.percent(70)) {
       return Operation.of(channel, dice.percent(75) ? Method.TX_COMMIT : Method.TX_ROLLBACK);
     }
@@ -101,7 +108,7 @@ final class Script {
             ? dice.pick(0L, 1L, 99L)
             : dice.among(List.copyOf(state.unsettled));
     state.unsettled.removeIf(other -> other == tag || (multiple && (other < tag || tag == 0)));
-    boolean requeue = dice.percent(45);
+    boolean requeue = !state.transactional && dice.percent(45);
     return Operation.of(
         channel,
         method,
@@ -112,7 +119,7 @@ final class Script {
   }
 
   private Operation consumeOrCancel(int channel, Side.ChannelState state) {
-    if (state.consumer != null && dice.percent(90)) {
+    if (state.consumer != null && (state.consumer.startsWith("reply") || dice.percent(90))) {
       return Operation.of(
           channel, Method.BASIC_CANCEL, dice.percent(90) ? state.consumer : "nobody", bits());
     }
@@ -120,7 +127,8 @@ final class Script {
     if (topology.dropsHead(queue)) {
       return get(channel, state);
     }
-    state.consumer = state.consumer != null ? state.consumer : "c" + step;
+    state.consumer =
+        state.consumer != null ? state.consumer : (queue.equals(REPLY_TO) ? "reply" : "c") + step;
     // Each channel has its own priority, which decides who gets a message.
     FieldTable arguments = FieldTable.of(Map.of("x-priority", dice.percent(3) ? "high" : channel));
     state.consumerAcks = !topology.isQuorum() && dice.percent(80);
@@ -134,7 +142,7 @@ final class Script {
         channel, Method.BASIC_CONSUME, TICKET, queue, state.consumer, flags, arguments);
   }
 
-  private Operation publish(int channel) {
+  private Operation publish(int channel, Side.ChannelState state) {
     boolean direct = dice.percent(55);
     Map<String, Object> headers = topology.headers();
     for (String copies : topology.copyHeaders) {
@@ -143,12 +151,16 @@ final class Script {
             copies,
             dice.percent(8)
                 ? "text"
-                : List.of(direct ? dice.among(topology.queues) : topology.key(), 7));
+                : List.of(
+                    direct ? topology.oneOfSeveral(dice.among(topology.queues)) : topology.key(),
+                    7));
       }
     }
+    boolean copied = topology.copyHeaders.stream().anyMatch(headers::containsKey);
+    String queue = copied ? topology.oneOfSeveral(topology.queue()) : topology.queue();
     MessageProperties.Builder properties =
         MessageProperties.builder().headers(FieldTable.of(headers)).persistent(dice.percent(50));
-    if (!topology.isQuorum() && dice.percent(40)) {
+    if (!topology.isQuorum() && !state.transactional && dice.percent(40)) {
       properties.priority(dice.pick(0, 1, 2, 5, 200));
     }
     if (dice.percent(12)) {
@@ -164,7 +176,7 @@ final class Script {
             Method.BASIC_PUBLISH,
             TICKET,
             direct ? "" : topology.exchange(),
-            direct ? topology.queue() : topology.key(),
+            direct ? queue : topology.key(),
             bits(dice.percent(40), dice.below(200) == 0))
         .withContent(
             properties.build(), dice.percent(5) ? "" : "m" + step + "-".repeat(dice.below(6)));

@@ -83,8 +83,26 @@ final class Topology {
     }
     FieldTable arguments = (FieldTable) usual.get(queue)[3];
     return !quorum
-        && (arguments.contains("x-max-length") || arguments.contains("x-max-length-bytes"))
+        && isLimited(arguments)
         && !String.valueOf(arguments.get("x-overflow")).startsWith("reject");
+  }
+
+  /**
+   * Returns this queue, or another if a publish may cause a dead letter here at once. The message
+   * and that dead letter could reach a third queue in either order.
+   */
+  String oneOfSeveral(String queue) {
+    if (!usual.containsKey(queue)) {
+      return queue.isEmpty() ? queues.get(2) : queue;
+    }
+    FieldTable arguments = (FieldTable) usual.get(queue)[3];
+    return arguments.contains("x-dead-letter-exchange") && (expires || isLimited(arguments))
+        ? queues.get(2)
+        : queue;
+  }
+
+  private static boolean isLimited(FieldTable arguments) {
+    return arguments.contains("x-max-length") || arguments.contains("x-max-length-bytes");
   }
 
   String exchange() {
@@ -119,7 +137,7 @@ final class Topology {
         dice.percent(50) ? key() : dice.pick("#", "*", "a.*", "a.#", "#.b", "*.*.c", "#.#");
     Object[] fields = {
       TICKET,
-      toExchange ? exchange() : queue(),
+      toExchange ? exchange() : oneOfSeveral(queue()),
       exchange(),
       key,
       bits(dice.percent(10)),
