@@ -136,6 +136,22 @@ class DamageTest {
     assertRefused(disk, name + " at offset 0: the file is missing");
   }
 
+  @Test
+  void aStreamWithAFileMissingInTheMiddleIsRefused() throws IOException {
+    node.await(
+        node.session.declareQueue(
+            QueueSpec.durable("s")
+                .withArgument("x-queue-type", "stream")
+                .withArgument("x-stream-max-segment-size-bytes", 1)));
+    node.send("s", "one", "two", "six");
+    node.stop();
+    List<String> names =
+        disk.list().stream().filter(file -> file.matches("stream-.*seg")).sorted().toList();
+    disk.delete(names.get(1));
+
+    assertRefused(disk, "the messages from offset 1 to 2 are missing");
+  }
+
   private static void assertRefused(FaultyDisk damaged, String where) {
     Map<String, ByteBuffer> before = damaged.contents();
     assertThatThrownBy(() -> Node.start(damaged))

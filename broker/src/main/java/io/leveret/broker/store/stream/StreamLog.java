@@ -75,6 +75,9 @@ public final class StreamLog {
           segments.headMap(tail.firstOffset, true).descendingMap().values()) {
         Map.Entry<Long, StreamSegment> previous = segments.lowerEntry(segment.firstOffset);
         segment.check(previous == null ? null : previous.getValue());
+        if (previous != null) {
+          previous.getValue().checkEndsAt(segment.firstOffset);
+        }
       }
       tail.reopen();
     }

@@ -6,6 +6,7 @@ import io.leveret.broker.store.disk.DiskFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Locale;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One file of a stream. Its header says where the segment before it ends. */
@@ -70,6 +71,17 @@ final class StreamSegment {
     }
   }
 
+  /** Checks that a sealed segment reaches the next one, so that no file is missing between them. */
+  void checkEndsAt(long nextOffset) throws IOException {
+    SparseIndex saved = savedIndex();
+    SparseIndex.Mark from = saved == null ? start() : saved.before(nextOffset, 0);
+    long end = walk(from, mark -> {});
+    if (end != nextOffset) {
+      throw damaged(
+          bytes, "the messages from offset " + end + " to " + nextOffset + " are missing");
+    }
+  }
+
   void append(ByteBuffer chunk) throws IOException {
     Chunk header = Chunk.header(chunk);
     long position = bytes;
@@ -106,11 +118,14 @@ final class StreamSegment {
       growing = growing != null ? growing : scan();
       return growing;
     }
-    SparseIndex index;
+    SparseIndex saved = savedIndex();
+    return saved != null ? saved : save(scan());
+  }
+
+  private @Nullable SparseIndex savedIndex() throws IOException {
     try (DiskFile file = disk.open(indexName)) {
-      index = SparseIndex.decode(read(file, 0, (int) Math.min(file.size(), bytes)));
+      return SparseIndex.decode(read(file, 0, (int) Math.min(file.size(), bytes)));
     }
-    return index != null ? index : save(scan());
   }
 
   /** Returns the chunk at a position, checked, which must start at a known offset. */
@@ -148,17 +163,27 @@ final class StreamSegment {
 
   private SparseIndex scan() throws IOException {
     SparseIndex index = new SparseIndex();
+    walk(start(), index::offer);
+    return index;
+  }
+
+  private SparseIndex.Mark start() {
+    return new SparseIndex.Mark(firstOffset, 0, HEADER_BYTES);
+  }
+
+  /** Visits each chunk from one on, and returns the offset after the last. */
+  private long walk(SparseIndex.Mark from, Consumer<SparseIndex.Mark> visitor) throws IOException {
+    SparseIndex.Mark at = from;
     try (DiskFile file = open()) {
-      for (SparseIndex.Mark at = new SparseIndex.Mark(firstOffset, 0, HEADER_BYTES);
-          at.position() < bytes; ) {
-        index.offer(at);
+      while (at.position() < bytes) {
+        visitor.accept(at);
         Chunk chunk = headerAt(file, at.position(), at.offset());
         at =
             new SparseIndex.Mark(
                 chunk.nextOffset(), chunk.lastTimeMs(), at.position() + chunk.bytes());
       }
     }
-    return index;
+    return at.offset();
   }
 
   private SparseIndex save(SparseIndex index) throws IOException {
