@@ -3,6 +3,7 @@ package io.leveret.broker.amqp;
 import static io.leveret.broker.session.ReplyCode.COMMAND_INVALID;
 import static io.leveret.broker.session.ReplyCode.NOT_IMPLEMENTED;
 
+import io.leveret.broker.amqp.wire.JmsFields;
 import io.leveret.broker.amqp.wire.Method;
 import io.leveret.broker.message.Decoder;
 import io.leveret.broker.message.Encoder;
@@ -26,6 +27,8 @@ final class AmqpChannel {
   private final PublishMethods publishing;
   private final ConsumeMethods consuming;
   private final IncomingMessage incoming;
+  private final Connection broker;
+  private @Nullable JmsMethods jms;
   private boolean ended;
   private boolean awaitingReply;
   private boolean unflushed;
@@ -34,6 +37,7 @@ final class AmqpChannel {
   AmqpChannel(int number, AmqpConnection connection, Connection broker) {
     this.number = number;
     this.connection = connection;
+    this.broker = broker;
     this.session = broker.openSession();
     this.topology = new TopologyMethods(this);
     this.publishing = new PublishMethods(this, broker);
@@ -70,8 +74,13 @@ final class AmqpChannel {
         case BASIC_PUBLISH -> incoming.start(arguments);
         case BASIC_ACK, BASIC_NACK, BASIC_REJECT -> settle(method, arguments);
         default -> {
-          flush();
-          call(method, new Decoder(ByteBufUtil.getBytes(arguments)));
+          Decoder in = new Decoder(ByteBufUtil.getBytes(arguments));
+          if (method.isJms() && connection.handshake.clientSupports(JmsFields.CAPABILITY)) {
+            extension(method, in);
+          } else {
+            flush();
+            call(method, in);
+          }
         }
       }
     } catch (BrokerException e) {
@@ -107,6 +116,15 @@ final class AmqpChannel {
       case BASIC_CANCEL_OK, CHANNEL_CLOSE_OK -> {}
       default -> throw COMMAND_INVALID.because("unimplemented method");
     }
+  }
+
+  private void extension(Method method, Decoder in) {
+    if (jms == null) {
+      flush();
+      jms = new JmsMethods(this, broker);
+    }
+    jms.method(method, in);
+    flushLater();
   }
 
   private void flow(boolean active) {
@@ -158,7 +176,10 @@ final class AmqpChannel {
   }
 
   private void publish(@Nullable Message whole) {
-    if (whole != null) {
+    if (whole != null && jms != null) {
+      flushLater();
+      jms.publish(whole, incoming.isMandatory());
+    } else if (whole != null) {
       publishing.publish(whole, incoming.isMandatory());
       flushLater();
     }
@@ -174,7 +195,11 @@ final class AmqpChannel {
   void flush() {
     if (unflushed) {
       unflushed = false;
-      publishing.flush();
+      if (jms != null) {
+        jms.flush();
+      } else {
+        publishing.flush();
+      }
     }
   }
 
@@ -233,6 +258,9 @@ final class AmqpChannel {
 
   void stopConsuming() {
     consuming.pause();
+    if (jms != null) {
+      jms.pause();
+    }
   }
 
   /** Gives back all that the channel holds. What it has published and acked stands. */
@@ -241,6 +269,9 @@ final class AmqpChannel {
       flush();
       ended = true;
       incoming.abandon();
+      if (jms != null) {
+        jms.end();
+      }
       publishing.end();
       consuming.end();
       session.close();

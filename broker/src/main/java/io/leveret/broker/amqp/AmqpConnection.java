@@ -52,6 +52,7 @@ final class AmqpConnection implements FrameHandler {
   final Mailbox mailbox;
   final Handshake handshake;
   final DeliveryPump pump;
+  final JmsClient jms;
   private final ChannelHandlerContext socket;
   private final FrameReader in;
   private final Heartbeat heartbeat;
@@ -67,13 +68,15 @@ final class AmqpConnection implements FrameHandler {
   private boolean creditChecked;
 
   @SuppressWarnings("NullAway") // The parts only keep their reference to the connection.
-  AmqpConnection(ChannelHandlerContext socket, AmqpOptions options, Gate gate) {
+  AmqpConnection(
+      ChannelHandlerContext socket, AmqpOptions options, JmsTransactions transactions, Gate gate) {
     this.socket = socket;
     this.options = options;
     this.out = new FrameWriter(socket);
     this.in = new FrameReader(this);
     this.mailbox = new Mailbox(socket.executor(), () -> turn(() -> {}));
     this.pump = new DeliveryPump(out);
+    this.jms = new JmsClient(transactions);
     this.heartbeat = new Heartbeat(out);
     this.handshake = new Handshake(this, gate, socket.channel());
     this.timer =
@@ -119,6 +122,11 @@ final class AmqpConnection implements FrameHandler {
     unflushed.add(channel);
   }
 
+  void flushChannels() {
+    unflushed.forEach(AmqpChannel::flush);
+    unflushed.clear();
+  }
+
   void forget(int channel) {
     channels.remove(channel);
   }
@@ -156,8 +164,7 @@ final class AmqpConnection implements FrameHandler {
   private void read() {
     creditChecked = false;
     boolean stopped = !in.read();
-    unflushed.forEach(AmqpChannel::flush);
-    unflushed.clear();
+    flushChannels();
     if (stopped != paused) {
       paused = stopped;
       socket.channel().config().setAutoRead(!stopped);
@@ -181,7 +188,10 @@ final class AmqpConnection implements FrameHandler {
       return closing || !handshake.awaitsLogin();
     } else if (channel != null && channel.isAwaitingReply()) {
       return false;
-    } else if (method == Method.BASIC_PUBLISH && !creditChecked && !hasCredit(broker)) {
+    } else if (method == Method.BASIC_PUBLISH
+        && !creditChecked
+        && !jms.hasAllowance()
+        && !hasCredit(broker)) {
       return false;
     } else if (method == Method.CONNECTION_CLOSE) {
       return channels.values().stream().noneMatch(AmqpChannel::isAwaitingReply);
@@ -388,6 +398,7 @@ final class AmqpConnection implements FrameHandler {
     channels.values().forEach(AmqpChannel::stopConsuming);
     channels.values().forEach(AmqpChannel::end);
     channels.clear();
+    jms.end();
 
     if (broker != null) {
       pump.account(broker, 0);

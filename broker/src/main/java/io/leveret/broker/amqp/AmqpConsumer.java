@@ -9,7 +9,7 @@ import io.leveret.broker.session.SubscriptionListener;
 import io.leveret.broker.session.SubscriptionSpec;
 
 /** One {@code basic.consume}: a subscription, and the tag under which its deliveries go out. */
-final class AmqpConsumer implements SubscriptionListener {
+final class AmqpConsumer implements SubscriptionListener, DeliveryPump.Source {
   private final AmqpChannel channel;
   private final AmqpConnection connection;
   private final byte[] encodedTag;
@@ -45,8 +45,8 @@ final class AmqpConsumer implements SubscriptionListener {
         });
   }
 
-  /** Writes about so many bytes of deliveries, and tells whether there may be more. */
-  boolean deliver(long bytes) {
+  @Override
+  public boolean deliver(long bytes) {
     FrameWriter out = connection.out;
     for (long end = out.totalBytes() + bytes; out.totalBytes() < end; ) {
       Delivery delivery = isFinished() ? null : subscription.poll();
@@ -65,11 +65,13 @@ final class AmqpConsumer implements SubscriptionListener {
     subscription.cancel();
   }
 
-  boolean isFinished() {
+  @Override
+  public boolean isFinished() {
     return cancelled || channel.hasEnded();
   }
 
-  void pause() {
+  @Override
+  public void pause() {
     subscription.pause();
   }
 }

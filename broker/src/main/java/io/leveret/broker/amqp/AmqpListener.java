@@ -53,6 +53,7 @@ public final class AmqpListener implements AutoCloseable {
           Math.max(1, Runtime.getRuntime().availableProcessors() / 2), tlsThreads);
 
   private final AmqpOptions options;
+  private final JmsTransactions transactions = new JmsTransactions();
   private final List<Channel> ports = new ArrayList<>();
   private final Set<Channel> clients = ConcurrentHashMap.newKeySet();
 
@@ -104,6 +105,7 @@ public final class AmqpListener implements AutoCloseable {
         .addLast(
             new SocketHandler(
                 options,
+                transactions,
                 clients.size() <= options.maxConnections()
                     ? gate
                     : new Full(options.maxConnections())));

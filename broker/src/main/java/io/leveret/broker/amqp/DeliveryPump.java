@@ -13,8 +13,18 @@ final class DeliveryPump {
   /** The same during an alarm, so that thousands of stalled clients cannot add much to it. */
   private static final int FRUGAL_TURN_BYTES = 16 << 10;
 
+  /** A consumer, as the pump sees it. */
+  interface Source {
+    /** Writes about so many bytes of deliveries, and tells whether there may be more. */
+    boolean deliver(long bytes);
+
+    boolean isFinished();
+
+    void pause();
+  }
+
   private final FrameWriter out;
-  private final Set<AmqpConsumer> ready = new LinkedHashSet<>();
+  private final Set<Source> ready = new LinkedHashSet<>();
 
   private int turnBytes = TURN_BYTES;
   private long chargedBytes;
@@ -23,7 +33,7 @@ final class DeliveryPump {
     this.out = out;
   }
 
-  void add(AmqpConsumer consumer) {
+  void add(Source consumer) {
     ready.add(consumer);
   }
 
@@ -34,7 +44,7 @@ final class DeliveryPump {
 
   void run() {
     for (long room; !ready.isEmpty() && (room = room()) > 0; ) {
-      AmqpConsumer next = ready.iterator().next();
+      Source next = ready.iterator().next();
       ready.remove(next);
       if (next.deliver(room)) {
         ready.add(next);
@@ -56,8 +66,8 @@ final class DeliveryPump {
   /** Lets other clients have what was set aside for one that is not reading. */
   void yieldIfStalled() {
     if (out.isStalled()) {
-      ready.removeIf(AmqpConsumer::isFinished);
-      ready.forEach(AmqpConsumer::pause);
+      ready.removeIf(Source::isFinished);
+      ready.forEach(Source::pause);
     }
   }
 }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.leveret.broker.access.Account;
 import io.leveret.broker.amqp.wire.FrameWriter;
+import io.leveret.broker.amqp.wire.JmsFields;
 import io.leveret.broker.amqp.wire.Method;
 import io.leveret.broker.message.Decoder;
 import io.leveret.broker.message.Encoder;
@@ -13,7 +14,9 @@ import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.Connection;
 import io.netty.channel.Channel;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.stream.Collectors;
@@ -46,7 +49,8 @@ final class Handshake {
                               "consumer_priorities",
                               "authentication_failure_close",
                               "per_consumer_qos",
-                              "direct_reply_to")
+                              "direct_reply_to",
+                              JmsFields.CAPABILITY)
                           .collect(Collectors.toMap(name -> name, name -> true)))));
 
   int maxChannels;
@@ -58,7 +62,7 @@ final class Handshake {
   private final AmqpConnection owner;
   private final Channel socket;
   private Method expected = Method.CONNECTION_START_OK;
-  private FieldTable capabilities = FieldTable.EMPTY;
+  private final Set<String> capabilities = new HashSet<>();
   private boolean awaitsLogin;
   private @Nullable Account account;
 
@@ -83,7 +87,7 @@ final class Handshake {
   }
 
   boolean clientSupports(String capability) {
-    return Boolean.TRUE.equals(capabilities.get(capability));
+    return capabilities.contains(capability);
   }
 
   /** Tells whether the client's next method has to wait, as its password is being checked. */
@@ -111,7 +115,14 @@ final class Handshake {
   @SuppressWarnings("FutureReturnValueIgnored") // Both outcomes are dealt with.
   private void logIn(Decoder in) {
     if (in.getTable().get("capabilities") instanceof FieldTable table) {
-      capabilities = table;
+      table
+          .toMap()
+          .forEach(
+              (name, value) -> {
+                if (Boolean.TRUE.equals(value)) {
+                  capabilities.add(name);
+                }
+              });
     }
     String mechanism = in.getShortString();
     CompletableFuture<Account> login = Sasl.logIn(mechanism, in, gate, socket);

@@ -10,17 +10,19 @@ import org.jspecify.annotations.Nullable;
 /** Passes a socket's events to its connection. */
 final class SocketHandler extends ChannelInboundHandlerAdapter {
   private final AmqpOptions options;
+  private final JmsTransactions transactions;
   private final Gate gate;
   private @Nullable AmqpConnection connection;
 
-  SocketHandler(AmqpOptions options, Gate gate) {
+  SocketHandler(AmqpOptions options, JmsTransactions transactions, Gate gate) {
+    this.transactions = transactions;
     this.options = options;
     this.gate = gate;
   }
 
   @Override
   public void handlerAdded(ChannelHandlerContext socket) {
-    connection = new AmqpConnection(socket, options, gate);
+    connection = new AmqpConnection(socket, options, transactions, gate);
   }
 
   @Override

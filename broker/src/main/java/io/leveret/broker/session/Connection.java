@@ -27,6 +27,15 @@ public interface Connection extends AutoCloseable {
   @Nullable String alarm();
 
   /**
+   * Tells whether the broker offers only standard AMQP, as RabbitMQ does: no selectors, browsing,
+   * delivery delay, retry policies or prepared transactions, and no way to read a queue's
+   * arguments.
+   */
+  default boolean isPlainAmqp() {
+    return false;
+  }
+
+  /**
    * Completes when the connection is over: normally after {@link #close}, and with the reason when
    * the broker ends it, for instance as it stops.
    */

@@ -1,8 +1,8 @@
 package io.leveret.broker.session;
 
-/** The way in for code in the broker's own JVM. Thread-safe. */
+/** The way to a broker, in this JVM or across a network. Thread-safe. */
 public interface Connector {
-  /** Connects with every permission: code in this JVM could read the data folder anyway. */
+  /** Connects as the connector's own user. Code in the broker's JVM has every permission. */
   Connection connect(String vhost);
 
   /** Connects as a user, with that user's permissions. */

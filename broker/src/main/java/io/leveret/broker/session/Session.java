@@ -78,6 +78,14 @@ public interface Session extends AutoCloseable {
   CompletableFuture<Void> send(Message message, boolean mandatory, long notBeforeMs);
 
   /**
+   * Sends as {@link #send} does, but across a network the future may complete before the broker has
+   * answered. A refusal then fails the transaction, or outside one the session's next send.
+   */
+  default CompletableFuture<Void> post(Message message, boolean mandatory, long notBeforeMs) {
+    return send(message, mandatory, notBeforeMs);
+  }
+
+  /**
    * Puts later publishes, acks and nacks into a transaction, or with null into none. A delivery
    * settled in a transaction belongs to it from then on, even if the session closes.
    */

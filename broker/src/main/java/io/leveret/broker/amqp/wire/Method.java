@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The methods of AMQP 0-9-1, with RabbitMQ's extensions. */
+/** The methods of AMQP 0-9-1, with RabbitMQ's extensions and ours for JMS. */
 public enum Method {
   CONNECTION_START(10, 10),
   CONNECTION_START_OK(10, 11),
@@ -74,7 +74,29 @@ public enum Method {
   TX_COMMIT(90, 20),
   TX_COMMIT_OK(90, 21),
   TX_ROLLBACK(90, 30),
-  TX_ROLLBACK_OK(90, 31);
+  TX_ROLLBACK_OK(90, 31),
+  JMS_OK(1000, 1),
+  JMS_REFUSED(1000, 2),
+  JMS_SYNC(1000, 10),
+  JMS_INSPECT(1000, 11),
+  JMS_ALLOW(1000, 20),
+  JMS_EXPECT(1000, 21),
+  JMS_SUBSCRIBE(1000, 30),
+  JMS_CREDIT(1000, 31),
+  JMS_DELIVER(1000, 32),
+  JMS_DRAIN(1000, 33),
+  JMS_RECALL(1000, 34),
+  JMS_CANCEL(1000, 35),
+  JMS_CANCELLED(1000, 36),
+  JMS_SETTLE(1000, 37),
+  JMS_EXPLAIN(1000, 38),
+  JMS_BEGIN(1000, 40),
+  JMS_ENLIST(1000, 41),
+  JMS_PREPARE(1000, 42),
+  JMS_COMMIT(1000, 43),
+  JMS_ROLLBACK(1000, 44),
+  JMS_RECOVER(1000, 45),
+  JMS_RESOLVE(1000, 46);
 
   private static final Map<Integer, Method> BY_ID =
       Stream.of(values()).collect(Collectors.toUnmodifiableMap(Method::id, method -> method));
@@ -98,6 +120,10 @@ public enum Method {
 
   public int id() {
     return id;
+  }
+
+  public boolean isJms() {
+    return classId() == JMS_OK.classId();
   }
 
   public int classId() {
