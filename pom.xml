@@ -13,6 +13,7 @@
   <modules>
     <module>broker</module>
     <module>jms-bridge</module>
+    <module>jms-bridge/client</module>
     <module>adapter</module>
     <module>server-config</module>
     <module>ear</module>

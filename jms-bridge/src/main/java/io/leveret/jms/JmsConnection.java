@@ -151,6 +151,10 @@ final class JmsConnection implements XAQueueConnection, XATopicConnection {
     }
     int effective =
         isManaged() && mode != Session.DUPS_OK_ACKNOWLEDGE ? Session.AUTO_ACKNOWLEDGE : mode;
+    Link link = source.link();
+    if (xa && link != null) {
+      link.requireLeveret("XA needs Leveret; a transacted session gives at-least-once delivery");
+    }
     Lease lease = source.lease();
     JmsSession session =
         xa

@@ -129,10 +129,13 @@ final class JmsConsumer implements QueueReceiver, TopicSubscriber {
   void takeReady(List<Delivery> batch, int limit) throws JMSException {
     while (batch.size() < limit) {
       Delivery delivery = feed.poll();
-      if (delivery == null) {
+      if (delivery != null) {
+        batch.add(delivery);
+      } else if (feed.isDrained()) {
         break;
+      } else {
+        signal.await(TimeUnit.MILLISECONDS.toNanos(100));
       }
-      batch.add(delivery);
     }
     feed.pause();
   }

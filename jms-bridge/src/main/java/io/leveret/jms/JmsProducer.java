@@ -1,10 +1,8 @@
 package io.leveret.jms;
 
-import io.leveret.broker.session.BrokerException;
 import io.leveret.jms.destination.LeveretDestination;
 import io.leveret.jms.destination.Location;
 import io.leveret.jms.link.Channels;
-import io.leveret.jms.link.Failures;
 import io.leveret.jms.message.MessageWriter;
 import io.leveret.jms.message.SendOptions;
 import jakarta.jms.CompletionListener;
@@ -18,7 +16,6 @@ import jakarta.jms.QueueSender;
 import jakarta.jms.Topic;
 import jakarta.jms.TopicPublisher;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A producer, for one destination or for any. */
@@ -56,16 +53,12 @@ final class JmsProducer implements QueueSender, TopicPublisher {
     channels.writer().stamp(message, Objects.requireNonNull(destination), options);
     String origin = target.isQueue() ? null : session.connection.origin();
     long notBeforeMs = options.deliveryDelay() > 0 ? message.getJMSDeliveryTime() : 0;
-    CompletableFuture<Void> sent =
-        channels.send(target, MessageWriter.write(message, target, options, origin), notBeforeMs);
-    if (listener != null) {
-      session.asyncSends.add(sent, message, listener);
-      return;
-    }
-    try {
-      Failures.await(sent);
-    } catch (BrokerException e) {
-      throw Failures.toJms(e);
+    io.leveret.broker.message.Message encoded =
+        MessageWriter.write(message, target, options, origin);
+    if (listener == null) {
+      channels.sendAndWait(target, encoded, notBeforeMs);
+    } else {
+      session.asyncSends.add(channels.send(target, encoded, notBeforeMs), message, listener);
     }
   }
 

@@ -19,10 +19,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Connects to a broker without a container. Share one factory, so that its XA sessions can join.
  */
-public final class LeveretConnectionFactory extends ConnectionFactoryBase
+public class LeveretConnectionFactory extends ConnectionFactoryBase
     implements XAQueueConnectionFactory, XATopicConnectionFactory {
   private final Connector connector;
-  private final ResourceManager manager = new ResourceManager();
+  private final ResourceManager manager = ResourceManager.selfTimed();
   private volatile Login login = new Login("/", null, null);
   private volatile @Nullable String clientId;
   private volatile AllowedClasses allowedClasses = AllowedClasses.DEFAULT;
@@ -38,8 +38,13 @@ public final class LeveretConnectionFactory extends ConnectionFactoryBase
     this.connector = connector;
   }
 
-  public void setVhost(String vhost) {
-    login = new Login(vhost, null, null);
+  public final void setVhost(String vhost) {
+    login = new Login(vhost, login.user(), login.password());
+  }
+
+  /** Sets the user of connections that name none. */
+  public void setLogin(String user, String password) {
+    login = login.as(user, password);
   }
 
   public void setClientId(@Nullable String clientId) {

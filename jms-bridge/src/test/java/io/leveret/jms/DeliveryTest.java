@@ -43,10 +43,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(60)
 class DeliveryTest {
-  @RegisterExtension final TestBroker broker = new TestBroker();
+  @RegisterExtension final TestBroker broker = newBroker();
   private final Queue queue = new LeveretQueue("q");
   private final Topic topic = new LeveretTopic("news.sport");
   private JMSContext jms;
+
+  TestBroker newBroker() {
+    return new TestBroker();
+  }
 
   @BeforeEach
   void connect() {

@@ -22,12 +22,18 @@ import org.objectweb.jtests.jms.admin.Admin;
 /** Runs the JORAM conformance suite. */
 @SuppressWarnings({"JdkObsolete", "BanJNDI"})
 public class JoramTest {
+  private static final String FACTORY = "the factory under test";
   private static final Map<String, Object> BOUND = new ConcurrentHashMap<>();
 
-  @RegisterExtension static final TestBroker BROKER = new TestBroker();
+  @RegisterExtension final TestBroker broker = newBroker();
+
+  TestBroker newBroker() {
+    return new TestBroker();
+  }
 
   @TestFactory
   Stream<DynamicTest> theJoramSuitePasses() throws Exception {
+    BOUND.put(FACTORY, broker.factory);
     List<DynamicTest> tests = new ArrayList<>();
     for (String name :
         List.of(
@@ -87,7 +93,7 @@ public class JoramTest {
 
     @Override
     public void createConnectionFactory(String name) {
-      BOUND.put(name, BROKER.factory);
+      BOUND.put(name, BOUND.get(FACTORY));
     }
 
     @Override

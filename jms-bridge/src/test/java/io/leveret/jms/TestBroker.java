@@ -3,6 +3,7 @@ package io.leveret.jms;
 import com.rabbitmq.client.Channel;
 import io.leveret.broker.Broker;
 import io.leveret.broker.settings.Settings;
+import io.leveret.jms.client.RemoteConnectionFactory;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,7 +24,21 @@ final class TestBroker implements BeforeEachCallback, AfterEachCallback {
   final Map<String, String> settings = new HashMap<>();
   private Path folder;
   private Broker broker;
+  private final String remoteOptions;
   LeveretConnectionFactory factory;
+
+  TestBroker() {
+    this(null);
+  }
+
+  /** Given the options of an address, JMS clients come by the network. */
+  TestBroker(String remoteOptions) {
+    this.remoteOptions = remoteOptions;
+  }
+
+  int port() {
+    return broker.amqpAddress().getPort();
+  }
 
   @Override
   public void beforeEach(ExtensionContext context) throws IOException {
@@ -70,7 +85,10 @@ final class TestBroker implements BeforeEachCallback, AfterEachCallback {
   private void start() {
     settings.putAll(Map.of("data.dir", folder.toString(), "amqp.port", "0"));
     broker = Broker.start(Settings.load(settings));
-    factory = new LeveretConnectionFactory(broker.connector());
+    factory =
+        remoteOptions == null
+            ? new LeveretConnectionFactory(broker.connector())
+            : new RemoteConnectionFactory("amqp://127.0.0.1:" + port() + "?" + remoteOptions);
   }
 
   private void stop() throws Exception {

@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(60)
 class XaTest {
-  @RegisterExtension final TestBroker broker = new TestBroker();
+  @RegisterExtension final TestBroker broker = newBroker();
   private final Queue in = new LeveretQueue("in");
   private final Queue out = new LeveretQueue("out");
   private final Xid xid = new TestXid(1);
@@ -48,6 +48,10 @@ class XaTest {
     public byte[] getBranchQualifier() {
       return new byte[] {3};
     }
+  }
+
+  TestBroker newBroker() {
+    return new TestBroker();
   }
 
   @BeforeEach

@@ -132,23 +132,58 @@ public final class Channels implements AutoCloseable {
   public CompletableFuture<Void> send(
       Location target, io.leveret.broker.message.Message message, long notBeforeMs)
       throws JMSException {
+    return send(target, message, notBeforeMs, false);
+  }
+
+  /** Sends, and waits for as long as JMS demands: for a persistent message, until it is safe. */
+  public void sendAndWait(
+      Location target, io.leveret.broker.message.Message message, long notBeforeMs)
+      throws JMSException {
+    for (boolean first = true; ; first = false) {
+      try {
+        Failures.await(send(target, message, notBeforeMs, true));
+        return;
+      } catch (BrokerException e) {
+        // A remote broker tells only now that the destination has gone since the last send.
+        if (!first || !isMissing(e)) {
+          throw Failures.toJms(e);
+        }
+      }
+    }
+  }
+
+  private CompletableFuture<Void> send(
+      Location target, io.leveret.broker.message.Message message, long notBeforeMs, boolean mayPost)
+      throws JMSException {
     return use(
         target.vhost(),
         session -> {
+          // A temporary destination may go at any time, and its sender must hear of that.
+          boolean posts =
+              mayPost
+                  && (transaction != null || !message.properties().persistent())
+                  && !target.isTemporary();
           try {
-            CompletableFuture<Void> sent = session.send(message, target.isQueue(), notBeforeMs);
+            CompletableFuture<Void> sent =
+                posts
+                    ? session.post(message, target.isQueue(), notBeforeMs)
+                    : session.send(message, target.isQueue(), notBeforeMs);
             if (sent.isCompletedExceptionally()) {
               Failures.await(sent);
             }
             return sent;
           } catch (BrokerException e) {
-            if (e.code() != ReplyCode.NO_ROUTE && e.code() != ReplyCode.NOT_FOUND) {
+            if (!isMissing(e)) {
               throw e;
             }
             Topology.ensure(session, target);
             return session.send(message, target.isQueue(), notBeforeMs);
           }
         });
+  }
+
+  private static boolean isMissing(BrokerException e) {
+    return e.code() == ReplyCode.NO_ROUTE || e.code() == ReplyCode.NOT_FOUND;
   }
 
   @Override

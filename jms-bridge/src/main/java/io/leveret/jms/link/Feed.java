@@ -59,6 +59,15 @@ public final class Feed implements AutoCloseable {
       @Nullable RetryPolicy retry,
       Runnable wake)
       throws JMSException {
+    if (source.isNamed()) {
+      channels
+          .link()
+          .requireLeveret(
+              "Durable and shared subscriptions need Leveret. Here, consume from a bound queue such as"
+                  + " /queues/NAME?exchange=amq.topic&key=TOPIC");
+    } else if (source.selector() != null || source.notFrom() != null) {
+      channels.link().requireLeveret("Selectors and noLocal need Leveret");
+    }
     return channels.use(
         source.location().vhost(),
         session -> new Feed(channels, session, source.prepare(session, mode, retry), wake));

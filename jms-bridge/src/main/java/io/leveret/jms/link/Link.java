@@ -3,10 +3,13 @@ package io.leveret.jms.link;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.Connection;
 import io.leveret.broker.session.Connector;
+import io.leveret.broker.session.ReplyCode;
 import jakarta.jms.JMSException;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One user's broker connections: to the login's vhost, and to any that a destination names. */
@@ -32,6 +35,20 @@ public final class Link implements AutoCloseable {
 
   public boolean isOpen() {
     return !home.closed().isDone();
+  }
+
+  /** Refuses what a broker with only standard AMQP cannot do. */
+  public void requireLeveret(String advice) throws JMSException {
+    if (home.isPlainAmqp()) {
+      throw Failures.toJms(
+          ReplyCode.NOT_IMPLEMENTED.because(
+              "this broker speaks only standard AMQP 0-9-1. " + advice));
+    }
+  }
+
+  /** Returns the vhosts in use, the login's first. */
+  List<String> vhosts() {
+    return Stream.concat(Stream.of(login.vhost()), others.keySet().stream()).toList();
   }
 
   Connection to(@Nullable String vhost) {

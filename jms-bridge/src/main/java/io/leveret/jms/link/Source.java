@@ -35,12 +35,13 @@ public record Source(
   /** The queue argument that records what a named subscription was made for. */
   private static final String DEFINITION = "x-jms-subscription";
 
+  private static final String UNNAMED = "jms.subscription.";
   private static final String SHARED = "x-jms-shared";
 
   /** Reads a queue, or a topic through a subscription that ends with its last consumer. */
   public static Source of(Location location, @Nullable String selector, @Nullable String notFrom)
       throws JMSException {
-    String queue = location.isQueue() ? location.entity() : "jms.subscription." + UUID.randomUUID();
+    String queue = location.isQueue() ? location.entity() : UNNAMED + UUID.randomUUID();
     return new Source(location, checked(selector), notFrom, queue, false, true);
   }
 
@@ -56,20 +57,20 @@ public record Source(
         location, selector, notFrom, queueOf(clientId, name, isDurable), isDurable, isShared);
   }
 
-  /** Deletes a durable subscription. */
+  /** Deletes a durable subscription, in the first of the vhosts in use that has it. */
   public static void unsubscribe(Channels channels, @Nullable String clientId, String name)
       throws JMSException {
     String queue = queueOf(clientId, name, true);
-    channels.use(
-        null,
-        session -> {
-          QueueInfo found = Topology.find(session, queue);
-          if (found == null) {
-            throw new InvalidDestinationException(
-                "There is no durable subscription '" + name + "'");
-          }
-          return delete(session, found);
-        });
+    for (String vhost : channels.link().vhosts()) {
+      if (channels.use(vhost, session -> deleteIfThere(session, queue))) {
+        return;
+      }
+    }
+    throw new InvalidDestinationException("There is no durable subscription '" + name + "'");
+  }
+
+  boolean isNamed() {
+    return !location.isQueue() && !queue.startsWith(UNNAMED);
   }
 
   /** Declares and binds what is missing, and describes the subscription to open. */
@@ -131,14 +132,22 @@ public record Source(
                 location.entity(), queue, false, location.address().routingKey(), arguments)));
   }
 
-  private static long delete(Session session, QueueInfo subscription) throws JMSException {
+  private static boolean deleteIfThere(Session session, String queue) throws JMSException {
+    QueueInfo found = Topology.find(session, queue);
+    if (found != null) {
+      delete(session, found);
+    }
+    return found != null;
+  }
+
+  private static void delete(Session session, QueueInfo subscription) throws JMSException {
     if (subscription.consumers() > 0) {
       throw new JMSException(
           "The subscription '"
               + subscription.name()
               + "' has a consumer, so it cannot be changed or deleted");
     }
-    return Failures.await(session.deleteQueue(subscription.name(), true, false));
+    Failures.await(session.deleteQueue(subscription.name(), true, false));
   }
 
   private static String queueOf(@Nullable String clientId, @Nullable String name, boolean durable)

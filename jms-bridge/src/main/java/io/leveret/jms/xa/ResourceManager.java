@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
@@ -23,6 +24,29 @@ public final class ResourceManager {
   private static final long REMEMBER_NS = TimeUnit.MINUTES.toNanos(10);
 
   private final Map<BranchXid, Branch> branches = new ConcurrentHashMap<>();
+
+  private final AtomicBoolean sweepIsDue = new AtomicBoolean();
+  private boolean timesItself;
+
+  /** Makes one that needs no calls of {@link #rollBackOverdue}, for use outside a container. */
+  public static ResourceManager selfTimed() {
+    ResourceManager manager = new ResourceManager();
+    manager.timesItself = true;
+    return manager;
+  }
+
+  /** Looks once a second while there are branches, on the JDK's own timer. */
+  private void sweepSoon() {
+    if (!branches.isEmpty() && sweepIsDue.compareAndSet(false, true)) {
+      CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS)
+          .execute(
+              () -> {
+                sweepIsDue.set(false);
+                sweepSoon();
+                rollBackOverdue();
+              });
+    }
+  }
 
   /** Rolls back the branches that are past their timeout, so that their messages are free again. */
   public void rollBackOverdue() {
@@ -53,6 +77,8 @@ public final class ResourceManager {
     Branch branch = new Branch(BranchXid.of(xid), link.home().begin(), timeoutSeconds);
     if (branches.putIfAbsent(branch.xid, branch) != null) {
       throw failure(XAException.XAER_DUPID, "The branch " + branch.xid + " has begun already");
+    } else if (timesItself && timeoutSeconds > 0) {
+      sweepSoon();
     }
     return branch;
   }

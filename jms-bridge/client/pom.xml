@@ -1,0 +1,90 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.leveret</groupId>
+    <artifactId>leveret-parent</artifactId>
+    <version>1.0.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+  <artifactId>leveret-jms-client</artifactId>
+  <name>Leveret JMS client</name>
+  <description>The JMS provider and its AMQP transport in one jar, without the broker.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.leveret</groupId>
+      <artifactId>leveret-jms</artifactId>
+      <version>${project.version}</version>
+      <!-- The jar holds what it needs of this, so its users get none of the broker. -->
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.jms</groupId>
+      <artifactId>jakarta.jms-api</artifactId>
+      <version>3.1.0</version>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <finalName>leveret-jms-client</finalName>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration><forceCreation>true</forceCreation></configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals><goal>shade</goal></goals>
+            <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <includes>
+                  <include>io.leveret:*</include>
+                  <include>org.apache.artemis:*</include>
+                </includes>
+              </artifactSet>
+              <filters>
+                <filter>
+                  <artifact>io.leveret:*</artifact>
+                  <includes>
+                    <include>io/leveret/jms/**</include>
+                    <include>io/leveret/broker/message/**</include>
+                    <include>io/leveret/broker/selector/**</include>
+                    <include>io/leveret/broker/session/**</include>
+                    <include>io/leveret/broker/amqp/wire/Frames.class</include>
+                    <include>io/leveret/broker/amqp/wire/JmsFields*</include>
+                    <include>io/leveret/broker/amqp/wire/Method.class</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <artifact>org.apache.artemis:artemis-selector</artifact>
+                  <includes>
+                    <include>org/**</include>
+                    <include>META-INF/LICENSE</include>
+                    <include>META-INF/NOTICE</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <artifact>org.apache.artemis:artemis-commons</artifact>
+                  <includes><include>**/SimpleString.class</include></includes>
+                </filter>
+              </filters>
+              <!-- A program that is moving from Artemis may have both clients for a while. -->
+              <relocations>
+                <relocation>
+                  <pattern>org.apache.activemq.artemis</pattern>
+                  <shadedPattern>io.leveret.shaded.artemis</shadedPattern>
+                </relocation>
+              </relocations>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

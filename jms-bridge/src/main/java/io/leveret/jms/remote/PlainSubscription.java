@@ -1,0 +1,118 @@
+package io.leveret.jms.remote;
+
+import io.leveret.broker.amqp.wire.Method;
+import io.leveret.broker.message.Decoder;
+import io.leveret.broker.message.Encoder;
+import io.leveret.broker.message.Message;
+import io.leveret.broker.session.QueueSpec;
+import io.leveret.broker.session.SubscriptionListener;
+import io.leveret.broker.session.SubscriptionSpec;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A {@code basic.consume}. It keeps what has come, since a requeue would mark that redelivered. */
+final class PlainSubscription extends RemoteSubscription {
+  private final int prefetch;
+  private int generation;
+
+  /** The deliveries of the current consumer tag that are unsettled, by the channel's tags. */
+  private final Set<Long> held = new HashSet<>();
+
+  PlainSubscription(
+      RemoteSession session, int id, SubscriptionSpec spec, SubscriptionListener listener) {
+    super(session, id, spec, listener);
+    this.prefetch =
+        spec.prefetch() > 0
+            ? spec.prefetch()
+            : (int) session.connection.connector.option("prefetch", 100);
+  }
+
+  static int idOf(String consumerTag) {
+    return Integer.parseInt(consumerTag, 0, consumerTag.indexOf('.'), 10);
+  }
+
+  @Override
+  CompletableFuture<Decoder> open(WireChannel channel) {
+    generation++;
+    held.clear();
+    channel.callQuietly(Method.BASIC_QOS, PlainSession.qos(prefetch, false));
+    return channel.call(
+        Method.BASIC_CONSUME,
+        Declarations.named(spec.queue())
+            .putShortString(consumerTag())
+            .putByte(Declarations.bits(false, false, spec.exclusive()))
+            .putTable(spec.arguments()));
+  }
+
+  void delivered(WireChannel channel, Message message, long tag, boolean redelivered) {
+    int failedAttempts =
+        message.properties().headers().get("x-delivery-count") instanceof Number count
+            ? count.intValue()
+            : redelivered ? 1 : 0;
+    RemoteDelivery delivery =
+        new RemoteDelivery(
+            this, channel, message, tag, redelivered, failedAttempts, System.currentTimeMillis());
+    if (hasEnded()) {
+      giveBack(List.of(delivery));
+    } else {
+      held.add(tag);
+      add(delivery);
+    }
+  }
+
+  void settled(RemoteDelivery delivery) {
+    if (delivery.channel.isOpen()) {
+      held.remove(delivery.wireTag);
+    }
+  }
+
+  /**
+   * JMS lets a consumer hold any number of messages, so a full prefetch gets a new consumer tag.
+   */
+  @Override
+  boolean polled(WireChannel channel, @Nullable RemoteDelivery delivery) {
+    if (delivery != null || held.size() < prefetch || spec.prefetch() > 0 || spec.exclusive()) {
+      return false;
+    }
+    // The new one comes first, or an auto-delete queue would go.
+    Encoder cancel = cancellation();
+    CompletableFuture<Decoder> unused = open(channel);
+    channel.callQuietly(Method.BASIC_CANCEL, cancel);
+    return true;
+  }
+
+  /** The queue itself answers a passive declaration, after the deliveries that it had ready. */
+  @Override
+  CompletableFuture<Boolean> drain(WireChannel channel) {
+    return channel
+        .call(Method.QUEUE_DECLARE, Declarations.declaration(QueueSpec.durable(spec.queue()), true))
+        .thenApply(answered -> true);
+  }
+
+  @Override
+  public void pause() {}
+
+  @Override
+  CompletableFuture<?> close(WireChannel channel) {
+    CompletableFuture<Decoder> cancelled = channel.call(Method.BASIC_CANCEL, cancellation());
+    giveBack(arrived);
+    arrived.clear();
+    return cancelled;
+  }
+
+  private void giveBack(Collection<RemoteDelivery> deliveries) {
+    ((PlainSession) session).requeue(deliveries);
+  }
+
+  private Encoder cancellation() {
+    return new Encoder().putShortString(consumerTag()).putByte(0);
+  }
+
+  private String consumerTag() {
+    return id + "." + generation;
+  }
+}

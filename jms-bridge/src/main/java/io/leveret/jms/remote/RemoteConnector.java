@@ -1,0 +1,81 @@
+package io.leveret.jms.remote;
+
+import io.leveret.broker.session.Connection;
+import io.leveret.broker.session.Connector;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+
+/** Connects to the first broker that answers, out of a list of addresses. Thread-safe. */
+public final class RemoteConnector implements Connector {
+  final List<BrokerUri> addresses;
+  final @Nullable SSLContext tls;
+  private final Map<String, String> options = new HashMap<>();
+
+  public RemoteConnector(String addresses) {
+    this(addresses, null);
+  }
+
+  /**
+   * Takes addresses with commas between them. A login, a vhost or an option on any one applies to
+   * all.
+   *
+   * @param tls the keys and authorities for {@code amqps://}, or null for the JVM's own
+   * @throws IllegalArgumentException if an address is malformed, or contradicts another
+   */
+  public RemoteConnector(String addresses, @Nullable SSLContext tls) {
+    this.addresses = BrokerUri.parseAll(addresses);
+    this.tls = tls;
+    for (BrokerUri address : this.addresses) {
+      address.options().forEach(this::set);
+      set("user", address.user());
+      set("password", address.password());
+      set("vhost", address.vhost());
+    }
+  }
+
+  /** Returns the vhost that the addresses name, or else {@code /}. */
+  public String vhost() {
+    return option("vhost", "/");
+  }
+
+  /** Connects as the user that the addresses name, or else as {@code guest}. */
+  @Override
+  public Connection connect(String vhost) {
+    return connect(
+        vhost,
+        option("user", "guest"),
+        option("password", options.containsKey("user") ? "" : "guest"));
+  }
+
+  @Override
+  public Connection connect(String vhost, String user, String password) {
+    return RemoteConnection.open(this, new Dialer(this, vhost, user, password));
+  }
+
+  String option(String name, String absent) {
+    return options.getOrDefault(name, absent);
+  }
+
+  long option(String name, long absent) {
+    return Long.parseLong(option(name, Long.toString(absent)));
+  }
+
+  boolean option(String name, boolean absent) {
+    return Boolean.parseBoolean(option(name, Boolean.toString(absent)));
+  }
+
+  private void set(String name, String value) {
+    if (!value.isEmpty() && !options.computeIfAbsent(name, first -> value).equals(value)) {
+      throw new IllegalArgumentException("The broker's addresses differ in their " + name);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return addresses.stream().map(BrokerUri::toString).collect(Collectors.joining(","));
+  }
+}

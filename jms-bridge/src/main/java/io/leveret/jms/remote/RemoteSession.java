@@ -1,0 +1,461 @@
+package io.leveret.jms.remote;
+
+import static io.leveret.broker.session.ReplyCode.CONNECTION_FORCED;
+import static io.leveret.broker.session.ReplyCode.NOT_IMPLEMENTED;
+import static io.leveret.broker.session.ReplyCode.NO_ROUTE;
+import static io.leveret.broker.session.ReplyCode.PRECONDITION_FAILED;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.leveret.broker.amqp.wire.JmsFields;
+import io.leveret.broker.amqp.wire.Method;
+import io.leveret.broker.message.Address;
+import io.leveret.broker.message.Decoder;
+import io.leveret.broker.message.Message;
+import io.leveret.broker.session.Binding;
+import io.leveret.broker.session.BrokerException;
+import io.leveret.broker.session.ExchangeSpec;
+import io.leveret.broker.session.PublishListener;
+import io.leveret.broker.session.QueueInfo;
+import io.leveret.broker.session.QueueSpec;
+import io.leveret.broker.session.ReplyCode;
+import io.leveret.broker.session.Session;
+import io.leveret.broker.session.Subscription;
+import io.leveret.broker.session.SubscriptionListener;
+import io.leveret.broker.session.SubscriptionSpec;
+import io.leveret.broker.session.Transaction;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What sessions on Leveret and on RabbitMQ have in common: a channel that is opened again when it
+ * is lost, the deliveries that the application holds, and which sends are waited for.
+ */
+abstract class RemoteSession implements Session, WireChannel.Listener {
+  static final CompletableFuture<Void> DONE = completedFuture(null);
+
+  private static final Logger LOG = System.getLogger(RemoteSession.class.getName());
+  private static final int MAX_PROVEN = 1_000;
+
+  /** A message on its way out. */
+  record Outgoing(Message message, boolean mandatory, long notBeforeMs) {}
+
+  final RemoteConnection connection;
+  final Map<Integer, RemoteSubscription> subscriptions = new ConcurrentHashMap<>();
+  private final Map<Long, RemoteDelivery> unsettled = new LinkedHashMap<>();
+  private final List<Outgoing> batch = new ArrayList<>();
+
+  /** The queues and exchanges that have taken a message from this session. */
+  private final Set<Object> proven = ConcurrentHashMap.newKeySet();
+
+  private final AtomicReference<@Nullable BrokerException> lateRefusal = new AtomicReference<>();
+  private final boolean confirmsAll;
+  private volatile @Nullable Transaction transaction;
+  private volatile @Nullable WireChannel channel;
+  private volatile boolean closed;
+  private boolean syncsAtFlush;
+  private int lastSubscription;
+  private long lastTag;
+  private long published;
+
+  RemoteSession(RemoteConnection connection) {
+    this.connection = connection;
+    this.confirmsAll = connection.connector.option("confirm_all", false);
+  }
+
+  /** Sends a message. Unless it is answered, the future is done, and a refusal comes late. */
+  abstract CompletableFuture<?> transmit(Wire wire, Outgoing outgoing, boolean answered);
+
+  /** Settles a delivery, in the transaction if one is given. Called under the monitor. */
+  abstract void settle(
+      RemoteDelivery delivery, JmsFields.Settlement settlement, @Nullable Transaction in);
+
+  /** Completes when the broker has acted on all that was sent on the channel. */
+  abstract CompletableFuture<?> sync(WireChannel on);
+
+  /** Sets a new channel up. Called under the monitor. */
+  abstract void opened(WireChannel fresh);
+
+  abstract RemoteSubscription newSubscription(
+      int id, SubscriptionSpec spec, SubscriptionListener listener);
+
+  /** Readies a transaction for a settlement. Called outside the monitor, so it may wait. */
+  void beforeSettling(Transaction in) {}
+
+  @Override
+  public final CompletableFuture<Void> declareExchange(ExchangeSpec exchange) {
+    connection.declarations.declareExchange(exchange);
+    return DONE;
+  }
+
+  @Override
+  public final CompletableFuture<Void> inspectExchange(String name) {
+    connection.declarations.inspectExchange(name);
+    return DONE;
+  }
+
+  @Override
+  public final CompletableFuture<Void> deleteExchange(String name, boolean ifUnused) {
+    connection.declarations.deleteExchange(name, ifUnused);
+    return DONE;
+  }
+
+  @Override
+  public final CompletableFuture<QueueInfo> declareQueue(QueueSpec queue) {
+    return completedFuture(connection.declarations.declareQueue(queue));
+  }
+
+  @Override
+  public final CompletableFuture<QueueInfo> inspectQueue(String name) {
+    return completedFuture(connection.declarations.inspectQueue(name));
+  }
+
+  @Override
+  public final CompletableFuture<Long> deleteQueue(String name, boolean ifUnused, boolean ifEmpty) {
+    return completedFuture(connection.declarations.deleteQueue(name, ifUnused, ifEmpty));
+  }
+
+  @Override
+  public final CompletableFuture<Long> purgeQueue(String name) {
+    return completedFuture(connection.declarations.purgeQueue(name));
+  }
+
+  @Override
+  public final CompletableFuture<Void> bind(Binding binding) {
+    connection.declarations.bind(binding);
+    return DONE;
+  }
+
+  @Override
+  public final CompletableFuture<Void> unbind(Binding binding) {
+    connection.declarations.unbind(binding);
+    return DONE;
+  }
+
+  @Override
+  public final void publish(Message message, boolean mandatory, long notBeforeMs) {
+    Outgoing outgoing = new Outgoing(message, mandatory, notBeforeMs);
+    if (transaction == null) {
+      wireFor(message);
+      batch.add(outgoing);
+    } else {
+      CompletableFuture<?> unused = transmit(wireFor(message), outgoing, false);
+    }
+  }
+
+  @Override
+  public final CompletableFuture<Void> send(Message message, boolean mandatory, long notBeforeMs) {
+    return send(new Outgoing(message, mandatory, notBeforeMs), true);
+  }
+
+  @Override
+  public final CompletableFuture<Void> post(Message message, boolean mandatory, long notBeforeMs) {
+    return send(new Outgoing(message, mandatory, notBeforeMs), confirmsAll);
+  }
+
+  /** The first message to a destination is waited for, so that its caller can declare that. */
+  private CompletableFuture<Void> send(Outgoing outgoing, boolean answered) {
+    Wire wire = wireFor(outgoing.message());
+    BrokerException late = lateRefusal.get();
+    if (late != null) {
+      lateRefusal.set(null);
+      throw PRECONDITION_FAILED.because(
+          "this message was not sent, as an earlier non-persistent one was refused: "
+              + late.getMessage());
+    }
+    Address address = outgoing.message().address();
+    Object destination = address.exchange().isEmpty() ? address : address.exchange();
+    if (!proven.contains(destination)) {
+      wire.await(transmit(wire, outgoing, true));
+      if (proven.size() >= MAX_PROVEN) {
+        proven.clear();
+      }
+      proven.add(destination);
+      return DONE;
+    }
+    CompletableFuture<?> sent = transmit(wire, outgoing, answered);
+    if (!answered) {
+      wire.out.flushSoon();
+      return DONE;
+    }
+    wire.out.flush();
+    return sent.handle(
+        (accepted, failure) -> {
+          if (failure != null) {
+            proven.remove(destination);
+            throw BrokerException.from(failure);
+          }
+          return null;
+        });
+  }
+
+  @Override
+  public final void ack(long tag, boolean multiple) {
+    settle(tag, multiple, JmsFields.Settlement.ACK, readyTransaction());
+  }
+
+  @Override
+  public final void nack(long tag, boolean multiple, boolean requeue) {
+    settle(
+        tag,
+        multiple,
+        requeue ? JmsFields.Settlement.REQUEUE : JmsFields.Settlement.REJECT,
+        readyTransaction());
+  }
+
+  @Override
+  public final void release(long tag) {
+    settle(tag, false, JmsFields.Settlement.RELEASE, null);
+  }
+
+  @Override
+  public final void recover() {
+    settle(0, true, JmsFields.Settlement.REQUEUE, null);
+  }
+
+  private @Nullable Transaction readyTransaction() {
+    Transaction in = transaction;
+    if (in != null) {
+      beforeSettling(in);
+    }
+    return in;
+  }
+
+  private synchronized void settle(
+      long tag, boolean multiple, JmsFields.Settlement settlement, @Nullable Transaction in) {
+    if ((tag != 0 || !multiple) && !unsettled.containsKey(tag)) {
+      throw PRECONDITION_FAILED.because("unknown delivery tag " + tag);
+    } else if (settlement == JmsFields.Settlement.REQUEUE
+        || settlement == JmsFields.Settlement.RELEASE) {
+      pauseAll();
+    }
+    if (!multiple) {
+      settle(requireNonNull(unsettled.get(tag)), settlement, in);
+      unsettled.remove(tag);
+      return;
+    }
+    List<RemoteDelivery> chosen =
+        unsettled.values().stream().takeWhile(held -> tag == 0 || held.tag <= tag).toList();
+    // Whoever hears that an ack failed expects all of its messages again.
+    boolean fails =
+        in == null
+            && settlement == JmsFields.Settlement.ACK
+            && chosen.stream().anyMatch(held -> !held.channel.isOpen());
+    for (RemoteDelivery delivery : chosen) {
+      settle(delivery, fails ? JmsFields.Settlement.REQUEUE : settlement, in);
+      unsettled.remove(delivery.tag);
+    }
+    if (fails) {
+      flushSoon();
+      throw CONNECTION_FORCED.because(
+          "the connection was lost since these messages came, so they will be delivered again");
+    }
+    syncsAtFlush |= in == null && !chosen.isEmpty();
+  }
+
+  /** Returns are reported when they come. A settlement of many deliveries is waited for. */
+  @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // The listener hears of both outcomes.
+  public final void flush(PublishListener listener) {
+    if (!batch.isEmpty()) {
+      Wire wire = connection.awaitWire();
+      List<Outgoing> going = List.copyOf(batch);
+      batch.clear();
+      for (Outgoing outgoing : going) {
+        long number = ++published;
+        transmit(wire, outgoing, listener != PublishListener.NONE)
+            .whenComplete(
+                (accepted, failure) -> {
+                  boolean returned =
+                      failure != null && BrokerException.from(failure).code() == NO_ROUTE;
+                  if (returned) {
+                    listener.returned(outgoing.message());
+                  }
+                  listener.settled(number, number, failure == null || returned);
+                });
+      }
+      wire.out.flushSoon();
+    }
+    WireChannel used = channel;
+    boolean syncs = syncsAtFlush;
+    syncsAtFlush = false;
+    if (syncs && used != null && used.isOpen()) {
+      used.wire.await(sync(used));
+    } else {
+      flushSoon();
+    }
+  }
+
+  @Override
+  public final void enlist(@Nullable Transaction joined) {
+    transaction = joined;
+  }
+
+  @Override
+  public final void retract() {
+    throw NOT_IMPLEMENTED.because("a remote session cannot retract; roll the transaction back");
+  }
+
+  @Override
+  public final Subscription subscribe(SubscriptionSpec spec, SubscriptionListener listener) {
+    Wire wire = connection.awaitWire();
+    RemoteSubscription subscription;
+    CompletableFuture<Decoder> answer;
+    synchronized (this) {
+      subscription = newSubscription(++lastSubscription, spec, listener);
+      answer = subscription.open(channelOn(wire));
+      subscriptions.put(subscription.id, subscription);
+    }
+    try {
+      wire.await(answer);
+      return subscription;
+    } catch (BrokerException e) {
+      subscriptions.remove(subscription.id);
+      throw e;
+    }
+  }
+
+  @Override
+  public final void limitPrefetch(int deliveries) {
+    Wire wire = connection.awaitWire();
+    wire.await(channelOn(wire).call(Method.BASIC_QOS, PlainSession.qos(deliveries, true)));
+  }
+
+  /** The broker does that. */
+  @Override
+  public final void checkConsumerTimeout() {}
+
+  @Override
+  public void close() {
+    if (closed) {
+      return;
+    } else if (!batch.isEmpty() && connection.wire() != null) {
+      flush();
+    }
+    subscriptions.values().forEach(RemoteSubscription::cancel);
+    closed = true;
+    connection.forget(this);
+    WireChannel used = channel;
+    if (used != null) {
+      used.close();
+    }
+  }
+
+  @Override
+  public synchronized void failed(WireChannel dead, BrokerException reason) {
+    proven.clear();
+    if (dead == channel) {
+      channel = null;
+      subscriptions.values().forEach(subscription -> subscription.lost(reason));
+    }
+  }
+
+  /** Nobody waits for this refusal, so it is logged, and fails the next send. */
+  final void refusedLate(BrokerException refusal) {
+    proven.clear();
+    if (lateRefusal.getAndSet(refusal) == null) {
+      LOG.log(
+          Level.WARNING, "The broker refused a non-persistent message: {0}", refusal.getMessage());
+    }
+  }
+
+  final void forgetDestinations() {
+    proven.clear();
+  }
+
+  final @Nullable Transaction transaction() {
+    return transaction;
+  }
+
+  final void taken(RemoteDelivery delivery) {
+    delivery.tag = ++lastTag;
+    if (delivery.source.spec.noAck()) {
+      settle(delivery, JmsFields.Settlement.ACK, null);
+      flushSoon();
+    } else {
+      unsettled.put(delivery.tag, delivery);
+    }
+  }
+
+  /** Gives back what has come ahead of the polls, so that requeued messages keep their place. */
+  final synchronized void pauseAll() {
+    subscriptions.values().forEach(Subscription::pause);
+  }
+
+  final boolean consumes(String queue) {
+    return subscriptions.values().stream().anyMatch(other -> other.spec.queue().equals(queue));
+  }
+
+  final void wake() {
+    subscriptions.values().forEach(RemoteSubscription::wake);
+  }
+
+  /** Subscribes again, after a reconnection. */
+  final synchronized void resume() {
+    if (!subscriptions.isEmpty() && channelIfConnected() != null) {
+      flushSoon();
+      wake();
+    }
+  }
+
+  /** Returns the channel if it is open. */
+  final @Nullable WireChannel openChannel() {
+    WireChannel used = channel;
+    return used != null && used.isOpen() ? used : null;
+  }
+
+  /** Returns the channel, opened again if need be, or null while the broker is out of reach. */
+  final @Nullable WireChannel channelIfConnected() {
+    WireChannel used = openChannel();
+    Wire wire = used != null || closed ? null : connection.wire();
+    return wire == null ? used : channelOn(wire);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // A refusal is thrown by the next poll.
+  final synchronized WireChannel channelOn(Wire wire) {
+    WireChannel used = channel;
+    if (closed) {
+      throw ReplyCode.CHANNEL_ERROR.because("the session is closed");
+    } else if (used != null && used.isOpen()) {
+      return used;
+    } else if (used != null) {
+      failed(used, CONNECTION_FORCED.because("the connection was lost"));
+    }
+    WireChannel fresh = wire.openChannel(this);
+    channel = fresh;
+    opened(fresh);
+    for (RemoteSubscription subscription : subscriptions.values()) {
+      subscription
+          .open(fresh)
+          .whenComplete(
+              (ok, failure) -> {
+                if (failure != null && wire.isOpen()) {
+                  subscription.fail(BrokerException.from(failure));
+                }
+              });
+    }
+    return fresh;
+  }
+
+  private Wire wireFor(Message message) {
+    Wire wire = connection.awaitWire();
+    wire.out.checkFits(message);
+    return wire;
+  }
+
+  private void flushSoon() {
+    WireChannel used = channel;
+    if (used != null) {
+      used.wire.out.flushSoon();
+    }
+  }
+}
