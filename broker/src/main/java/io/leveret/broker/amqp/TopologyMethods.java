@@ -67,9 +67,7 @@ final class TopologyMethods {
     int bits = in.getByte();
     QueueSpec spec = new QueueSpec(name, bit(bits, 1), bit(bits, 2), bit(bits, 3), in.getTable());
     CompletableFuture<QueueInfo> declared =
-        bit(bits, 0)
-            ? channel.session.inspectQueue(orLastDeclared(name))
-            : channel.session.declareQueue(spec);
+        bit(bits, 0) ? channel.session.inspectQueue(name) : channel.session.declareQueue(spec);
     // The next method may use the name that the broker chose, so this one is always waited for.
     boolean noWait = bit(bits, 4);
     lastDeclared = name.isEmpty() ? lastDeclared : name;

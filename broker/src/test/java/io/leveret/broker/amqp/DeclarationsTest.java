@@ -55,6 +55,13 @@ class DeclarationsTest extends ClientTestBase {
   @Test
   void reservedAndMissingNamesAreRefused() throws Exception {
     assertThat(refusal(other -> Amqp.declare(other, "amq.mine"))).startsWith("403");
+    assertThat(
+            refusal(
+                other -> {
+                  other.queueDeclarePassive("a");
+                  other.queueDeclarePassive("");
+                }))
+        .endsWith("no queue '' in vhost '/'");
     assertThat(refusal(other -> other.exchangeDelete("amq.direct"))).startsWith("403");
     assertThat(refusal(other -> other.queueBind("a", "", "key"))).startsWith("403");
     assertThat(refusal(other -> other.queueDeclarePassive("q")))
