@@ -22,7 +22,7 @@ final class Sasl {
   private Sasl() {}
 
   static String mechanisms(Channel socket) {
-    return socket.hasAttr(CERTIFIED_USER) ? "PLAIN AMQPLAIN EXTERNAL" : "PLAIN AMQPLAIN";
+    return "PLAIN AMQPLAIN ANONYMOUS" + (socket.hasAttr(CERTIFIED_USER) ? " EXTERNAL" : "");
   }
 
   /** Reads the response of {@code connection.start-ok}, and has it checked. */
@@ -44,6 +44,9 @@ final class Sasl {
           return gate.logIn(user, password, peer);
         }
         throw SYNTAX_ERROR.because("the AMQPLAIN response lacks LOGIN or PASSWORD");
+      }
+      case "ANONYMOUS" -> {
+        return gate.logIn("guest", "guest", peer);
       }
       case "EXTERNAL" -> {
         if (!socket.hasAttr(CERTIFIED_USER)) {
