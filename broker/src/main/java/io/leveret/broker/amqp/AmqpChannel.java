@@ -180,8 +180,9 @@ final class AmqpChannel {
       flushLater();
       jms.publish(whole, incoming.isMandatory());
     } else if (whole != null) {
-      publishing.publish(whole, incoming.isMandatory());
+      long bytes = publishing.publish(whole, incoming.isMandatory());
       flushLater();
+      connection.gathered(bytes);
     }
   }
 

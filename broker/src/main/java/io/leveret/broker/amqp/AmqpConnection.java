@@ -18,6 +18,7 @@ import io.leveret.broker.message.MalformedDataException;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.Connection;
 import io.leveret.broker.session.ReplyCode;
+import io.leveret.broker.session.Session;
 import io.leveret.broker.util.Text;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -61,6 +62,7 @@ final class AmqpConnection implements FrameHandler {
 
   private @Nullable Connection broker;
   private Future<?> timer;
+  private long unflushedBytes;
   private boolean closing;
   private boolean paused;
   private boolean awaitsCredit;
@@ -122,9 +124,21 @@ final class AmqpConnection implements FrameHandler {
     unflushed.add(channel);
   }
 
+  /**
+   * A few bytes from the socket take much heap if they go to many queues, so this flushes early.
+   */
+  void gathered(long bytes) {
+    unflushedBytes += bytes;
+    if (unflushedBytes > Session.FULL_BATCH_BYTES) {
+      flushChannels();
+    }
+  }
+
   void flushChannels() {
     unflushed.forEach(AmqpChannel::flush);
     unflushed.clear();
+    unflushedBytes = 0;
+    creditChecked = false;
   }
 
   void forget(int channel) {
@@ -162,7 +176,6 @@ final class AmqpConnection implements FrameHandler {
   }
 
   private void read() {
-    creditChecked = false;
     boolean stopped = !in.read();
     flushChannels();
     if (stopped != paused) {
@@ -199,7 +212,7 @@ final class AmqpConnection implements FrameHandler {
     return out.stalledBytes() < MAX_UNREAD_BYTES + options.maxMessageBytes();
   }
 
-  /** Asked once a read, in front of a publish, so that consumers and half-sent messages go on. */
+  /** Asked once a batch, in front of a publish, so that consumers and half-sent messages go on. */
   private boolean hasCredit(Connection connection) {
     CompletableFuture<Void> credit = connection.mayPublish();
     String alarm = credit.isDone() ? null : connection.alarm();

@@ -147,10 +147,11 @@ final class EngineSession implements Session {
   }
 
   @Override
-  public void publish(Message message, boolean mandatory, long notBeforeMs) {
+  public long publish(Message message, boolean mandatory, long notBeforeMs) {
     checkOpen();
     MessageQueue[] targets = publisher.route(message);
     Message prepared = publisher.prepare(message);
+    long before = batch.bytes();
     if (transaction != null) {
       transaction.publish(prepared, targets, notBeforeMs);
     } else {
@@ -159,6 +160,7 @@ final class EngineSession implements Session {
     if (mandatory && targets.length == 0) {
       returned.add(prepared);
     }
+    return batch.bytes() - before;
   }
 
   @Override

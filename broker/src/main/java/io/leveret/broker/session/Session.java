@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * future for a durable change completes once the change is synced.
  */
 public interface Session extends AutoCloseable {
+  /** The heap beyond which a batch should be flushed: until then, it is outside the budget. */
+  long FULL_BATCH_BYTES = 2 << 20;
+
   CompletableFuture<Void> declareExchange(ExchangeSpec exchange);
 
   /** Fails with {@code NOT_FOUND} unless the exchange exists. */
@@ -36,13 +39,16 @@ public interface Session extends AutoCloseable {
 
   CompletableFuture<Void> unbind(Binding binding);
 
-  /** Routes a message, and adds it to the batch or the transaction. */
-  default void publish(Message message, boolean mandatory) {
-    publish(message, mandatory, 0);
+  /**
+   * Routes a message, and adds it to the batch or the transaction. Returns the heap by which the
+   * batch has grown.
+   */
+  default long publish(Message message, boolean mandatory) {
+    return publish(message, mandatory, 0);
   }
 
   /** Publishes a message that its queues keep from consumers until a time, in epoch ms. */
-  void publish(Message message, boolean mandatory, long notBeforeMs);
+  long publish(Message message, boolean mandatory, long notBeforeMs);
 
   /** Removes a delivery, or with {@code multiple} all up to it, where tag 0 means all. */
   void ack(long tag, boolean multiple);

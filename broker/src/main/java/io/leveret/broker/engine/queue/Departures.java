@@ -53,14 +53,29 @@ final class Departures {
       slice.add(withMessage(next.entry, next.reason));
     }
     CompletableFuture.allOf(slice.toArray(CompletableFuture<?>[]::new))
-        .thenRun(() -> resources.timers().execute(() -> forward(slice)));
+        .thenRun(() -> resources.timers().execute(() -> forward(loaded(slice))));
   }
 
-  private void forward(List<CompletableFuture<List<Departure>>> slice) {
+  private static List<Departure> loaded(List<CompletableFuture<List<Departure>>> slice) {
+    return slice.stream().flatMap(departure -> departure.join().stream()).toList();
+  }
+
+  /** A slice that goes to many queues takes several batches, and the journal sets their pace. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The journal reports its own failure.
+  private void forward(List<Departure> slice) {
+    int moved = slice.size();
     try {
-      host.forward(queue, slice.stream().flatMap(departure -> departure.join().stream()).toList());
+      moved = host.forward(queue, slice);
     } finally {
-      queue.update(() -> forwarding = false);
+      List<Departure> rest = slice.subList(moved, slice.size());
+      if (rest.isEmpty()) {
+        queue.update(() -> forwarding = false);
+      } else {
+        resources
+            .journal()
+            .written()
+            .whenComplete((done, failure) -> resources.timers().execute(() -> forward(rest)));
+      }
     }
   }
 

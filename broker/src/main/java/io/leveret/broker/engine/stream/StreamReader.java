@@ -121,8 +121,8 @@ final class StreamReader implements Subscription, QueueHost {
   }
 
   @Override
-  public void forward(MessageQueue queue, List<Departure> departures) {
-    stream.host().forward(queue, departures);
+  public int forward(MessageQueue queue, List<Departure> departures) {
+    return stream.host().forward(queue, departures);
   }
 
   @Override

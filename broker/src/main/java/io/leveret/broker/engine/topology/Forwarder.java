@@ -15,6 +15,7 @@ import io.leveret.broker.message.Message;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.QueueSpec;
 import io.leveret.broker.session.RetryPolicy;
+import io.leveret.broker.session.Session;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,9 +35,10 @@ final class Forwarder implements QueueHost {
 
   @Override
   @SuppressWarnings("FutureReturnValueIgnored") // If a crash undoes a move, it happens again.
-  public void forward(MessageQueue queue, List<Departure> departures) {
+  public int forward(MessageQueue queue, List<Departure> departures) {
     Batch batch = new Batch(services.resources());
-    for (Departure departure : departures) {
+    while (batch.publishCount() < departures.size() && batch.bytes() <= Session.FULL_BATCH_BYTES) {
+      Departure departure = departures.get(batch.publishCount());
       if (departure.reason() == Departure.Reason.DUE) {
         release(queue, departure, batch);
       } else {
@@ -44,6 +46,7 @@ final class Forwarder implements QueueHost {
       }
     }
     batch.apply(false);
+    return batch.publishCount();
   }
 
   private void release(MessageQueue queue, Departure departure, Batch batch) {
