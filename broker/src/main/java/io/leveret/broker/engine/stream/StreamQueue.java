@@ -154,6 +154,23 @@ public final class StreamQueue extends MessageQueue {
             });
   }
 
+  /** No vhost lists its consumers' own queues, so it passes this call on to them, and the next. */
+  @Override
+  @SuppressWarnings("UnsynchronizedOverridesSynchronized") // One queue's lock at a time.
+  public boolean pageOut(long keepBytes) {
+    boolean found = super.pageOut(keepBytes);
+    for (StreamReader reader : readers) {
+      found |= reader.buffer().pageOut(keepBytes);
+    }
+    return found;
+  }
+
+  @Override
+  public void resume() {
+    super.resume();
+    readers.forEach(reader -> reader.buffer().resume());
+  }
+
   /** Returns the offset that the next message to be published will get. */
   long endOffset() {
     return recovered.nextOffset() + enqueued();

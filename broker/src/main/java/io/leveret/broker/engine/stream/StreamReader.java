@@ -2,6 +2,7 @@ package io.leveret.broker.engine.stream;
 
 import static java.lang.System.Logger.Level.ERROR;
 
+import io.leveret.broker.engine.flow.Pageable;
 import io.leveret.broker.engine.queue.Batch;
 import io.leveret.broker.engine.queue.Departure;
 import io.leveret.broker.engine.queue.Ledger;
@@ -128,6 +129,10 @@ final class StreamReader implements Subscription, QueueHost {
   @Override
   public void deleteUnused(MessageQueue queue) {
     end();
+  }
+
+  Pageable buffer() {
+    return own[0];
   }
 
   void end() {
