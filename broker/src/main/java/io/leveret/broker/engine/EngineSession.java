@@ -153,7 +153,7 @@ final class EngineSession implements Session {
     Message prepared = publisher.prepare(message);
     long before = batch.bytes();
     if (transaction != null) {
-      transaction.publish(prepared, targets, notBeforeMs);
+      transaction.publish(prepared, targets, mandatory, notBeforeMs);
     } else {
       batch.publish(prepared, targets, notBeforeMs);
     }

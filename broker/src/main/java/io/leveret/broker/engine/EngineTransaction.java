@@ -39,6 +39,7 @@ final class EngineTransaction implements Transaction {
   private @Nullable BranchId id;
   private boolean stored;
   private long heldBytes;
+  private long returnedBytes;
 
   EngineTransaction(Resources resources, PreparedBranches branches, String vhost, Batch batch) {
     this.resources = resources;
@@ -56,9 +57,13 @@ final class EngineTransaction implements Transaction {
     return transaction;
   }
 
-  synchronized void publish(Message message, MessageQueue[] targets, long notBeforeMs) {
+  synchronized void publish(
+      Message message, MessageQueue[] targets, boolean mandatory, long notBeforeMs) {
     checkOpen();
-    long unheld = batch.bytes() + Batch.heapBytes(message, targets.length) - heldBytes;
+    // AMQP keeps a return until the commit, which an alarm that it caused would block.
+    returnedBytes += mandatory && targets.length == 0 ? message.size() : 0;
+    long unheld =
+        batch.bytes() + returnedBytes + Batch.heapBytes(message, targets.length) - heldBytes;
     boolean charges = unheld >= CHARGE_BYTES;
     if (charges && !resources.memory().tryHoldInTransaction(unheld)) {
       throw PRECONDITION_FAILED.because(
