@@ -15,6 +15,7 @@ public final class MemoryBudget {
   private final AtomicLong used = new AtomicLong();
   private final AtomicLong inTransactions = new AtomicLong();
   private final AtomicInteger pagedLanes = new AtomicInteger();
+  private volatile boolean scarce;
   private volatile boolean exhausted;
   private volatile Runnable whenTight = () -> {};
 
@@ -30,7 +31,13 @@ public final class MemoryBudget {
   }
 
   public void add(long bytes) {
-    long now = bytes == 0 ? 0 : used.addAndGet(bytes);
+    if (bytes == 0) {
+      return;
+    }
+    long now = used.addAndGet(bytes);
+    if (scarce != now > limit / 4 * 3) {
+      scarce = now > limit / 4 * 3; // If two threads cross here, the next call puts it right.
+    }
     if (bytes > 0 && now > limit / 2) {
       if (now > limit) {
         exhausted = true;
@@ -71,6 +78,14 @@ public final class MemoryBudget {
     return used.get() > limit / 2;
   }
 
+  /**
+   * Tells whether three quarters of the limit are in use. Then nothing may keep what it could do
+   * without, since many small allowances would add up to an alarm that no paging ends.
+   */
+  public boolean isScarce() {
+    return scarce;
+  }
+
   /** Tells whether the limit was passed, and {@link Alarms} has not yet found that over. */
   public boolean isExhausted() {
     return exhausted;
@@ -92,6 +107,6 @@ public final class MemoryBudget {
 
   /** Returns what one consumer's unsettled bodies, or one queue's waiting entries, may take now. */
   public long allowance() {
-    return isTight() ? share() : limit / 8;
+    return scarce ? MIN_SHARE : isTight() ? share() : limit / 8;
   }
 }

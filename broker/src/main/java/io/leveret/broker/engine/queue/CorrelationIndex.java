@@ -41,7 +41,7 @@ final class CorrelationIndex {
     if (slot == null || slots.contains(slot)) {
       return;
     }
-    if ((long) slots.size() * BYTES_PER_KEY > pager.memory.limit() / 4) {
+    if (pager.memory.isScarce() || (long) slots.size() * BYTES_PER_KEY > pager.memory.limit() / 4) {
       fullAt = Math.min(fullAt, entry.key);
     } else {
       slots.add(slot);

@@ -162,7 +162,9 @@ final class Dispatcher {
       putBack(entry);
       return;
     }
-    if (retryBytes > pager.memory.allowance() && entry.group == null && pager.canWrite()) {
+    if ((pager.memory.isScarce() || retryBytes > pager.memory.allowance())
+        && entry.group == null
+        && pager.canWrite()) {
       pager.shed(entry);
     }
     entry.timeMs = nowMs + Math.min(delayMs, Entry.NEVER - 1 - nowMs);

@@ -20,6 +20,9 @@ final class QueueConsumer implements Subscription {
   private static final int WINDOW = 1024;
   private static final long WINDOW_BYTES = 512 << 10;
 
+  /** The inbox keeps even the bodies that were left to the journal, and no budget counts those. */
+  private static final long SCARCE_WINDOW_BYTES = 4 << 10;
+
   /** While memory is exhausted, a consumer with this many unsettled deliveries gets no more. */
   private static final int MAX_UNSETTLED_WHEN_EXHAUSTED = 1024;
 
@@ -130,7 +133,8 @@ final class QueueConsumer implements Subscription {
     if (!wanted || ended || (unsettled >= MAX_UNSETTLED_WHEN_EXHAUSTED && memory.isExhausted())) {
       return 0;
     }
-    int window = onDemand ? 1 : inboxBytes >= WINDOW_BYTES ? 0 : WINDOW;
+    long windowBytes = memory.isScarce() ? SCARCE_WINDOW_BYTES : WINDOW_BYTES;
+    int window = onDemand ? 1 : inboxBytes >= windowBytes ? 0 : WINDOW;
     int room = window - inbox.size();
     return Math.max(
         0,
@@ -149,10 +153,9 @@ final class QueueConsumer implements Subscription {
       entry.consumer = this;
       unsettled++;
       // A client may hold any number of deliveries. Beyond an allowance, the journal keeps them.
-      if (heldBytes > WINDOW_BYTES
-          && !spec.noAck()
+      if (!spec.noAck()
           && entry.group == null
-          && heldBytes > memory.allowance()
+          && (memory.isScarce() || (heldBytes > WINDOW_BYTES && heldBytes > memory.allowance()))
           && pager.canWrite()) {
         pager.shed(entry);
       }
