@@ -79,7 +79,7 @@ final class Forwarder implements QueueHost {
         exchange == null ? NOWHERE : new Route(vhost, exchange, letter).queues();
     MessageQueue[] targets =
         Stream.of(routed)
-            .filter(target -> !DeathHistory.closesCycle(letter, target.spec().name()))
+            .filter(target -> !closesCycle(letter, target))
             .toArray(MessageQueue[]::new);
     boolean poison =
         departure.reason() == Departure.Reason.DELIVERY_LIMIT
@@ -97,6 +97,12 @@ final class Forwarder implements QueueHost {
     } else {
       batch.move(departure.entry(), letter, targets, poison || config.keepsDeadLetters());
     }
+  }
+
+  /** A waiting room has its exchange's name, which a queue may have too. */
+  private boolean closesCycle(Message letter, MessageQueue target) {
+    return vhost.exchangeWaitingIn(target) == null
+        && DeathHistory.closesCycle(letter, target.spec().name());
   }
 
   private static Message readdress(Message message, String exchange, @Nullable String routingKey) {

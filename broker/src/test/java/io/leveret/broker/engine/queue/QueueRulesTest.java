@@ -234,4 +234,16 @@ class QueueRulesTest {
     assertThat(channel.messageCount("q")).isZero();
     assertThat(inbox.deliveries()).isEmpty();
   }
+
+  @Test
+  void aQueueMayDeadLetterToADelayingExchangeOfItsOwnName() throws Exception {
+    channel.exchangeDeclare(
+        "q", "x-delayed-message", true, false, Map.of("x-delayed-type", "fanout"));
+    channel.queueBind("dead", "q", "");
+    declare(channel, "q", Map.of("x-message-ttl", 0, "x-dead-letter-exchange", "q"));
+
+    send(channel, "q", persistent().headers(Map.of("x-delay", 1)), "late");
+
+    await().until(() -> channel.messageCount("dead") == 1);
+  }
 }
