@@ -25,7 +25,11 @@ public final class Local {
   public final Session session;
 
   public Local(TestBroker broker) {
-    connection = broker.broker().connector().connect("/");
+    this(broker.broker().connector().connect("/"));
+  }
+
+  public Local(Connection connection) {
+    this.connection = connection;
     session = connection.openSession();
   }
 
