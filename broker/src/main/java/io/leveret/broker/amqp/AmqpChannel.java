@@ -176,14 +176,17 @@ final class AmqpChannel {
   }
 
   private void publish(@Nullable Message whole) {
-    if (whole != null && jms != null) {
-      flushLater();
-      jms.publish(whole, incoming.isMandatory());
-    } else if (whole != null) {
-      long bytes = publishing.publish(whole, incoming.isMandatory());
-      flushLater();
-      connection.gathered(bytes);
+    if (whole == null) {
+      return;
     }
+    long before = session.batchBytes();
+    flushLater();
+    if (jms != null) {
+      jms.publish(whole, incoming.isMandatory());
+    } else {
+      publishing.publish(whole, incoming.isMandatory());
+    }
+    connection.gathered(session.batchBytes() - before);
   }
 
   private void flushLater() {

@@ -39,12 +39,10 @@ final class PublishMethods implements PublishListener {
     this.broker = broker;
   }
 
-  /** Returns the heap by which the batch has grown. */
-  long publish(Message message, boolean mandatory) {
-    long bytes = channel.session.publish(message, mandatory);
+  void publish(Message message, boolean mandatory) {
+    channel.session.publish(message, mandatory);
     anyMandatory |= mandatory;
     published++;
-    return bytes;
   }
 
   void flush() {

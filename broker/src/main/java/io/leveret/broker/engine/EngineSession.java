@@ -147,11 +147,10 @@ final class EngineSession implements Session {
   }
 
   @Override
-  public long publish(Message message, boolean mandatory, long notBeforeMs) {
+  public void publish(Message message, boolean mandatory, long notBeforeMs) {
     checkOpen();
     MessageQueue[] targets = publisher.route(message);
     Message prepared = publisher.prepare(message);
-    long before = batch.bytes();
     if (transaction != null) {
       transaction.publish(prepared, targets, mandatory, notBeforeMs);
     } else {
@@ -160,7 +159,11 @@ final class EngineSession implements Session {
     if (mandatory && targets.length == 0) {
       returned.add(prepared);
     }
-    return batch.bytes() - before;
+  }
+
+  @Override
+  public long batchBytes() {
+    return batch.bytes();
   }
 
   @Override

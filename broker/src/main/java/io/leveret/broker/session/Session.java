@@ -39,16 +39,18 @@ public interface Session extends AutoCloseable {
 
   CompletableFuture<Void> unbind(Binding binding);
 
-  /**
-   * Routes a message, and adds it to the batch or the transaction. Returns the heap by which the
-   * batch has grown.
-   */
-  default long publish(Message message, boolean mandatory) {
-    return publish(message, mandatory, 0);
+  /** Routes a message, and adds it to the batch or the transaction. */
+  default void publish(Message message, boolean mandatory) {
+    publish(message, mandatory, 0);
   }
 
   /** Publishes a message that its queues keep from consumers until a time, in epoch ms. */
-  long publish(Message message, boolean mandatory, long notBeforeMs);
+  void publish(Message message, boolean mandatory, long notBeforeMs);
+
+  /** Returns the heap that the batch's publishes take, if they gather in this JVM. */
+  default long batchBytes() {
+    return 0;
+  }
 
   /** Removes a delivery, or with {@code multiple} all up to it, where tag 0 means all. */
   void ack(long tag, boolean multiple);
