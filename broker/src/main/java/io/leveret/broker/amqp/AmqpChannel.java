@@ -260,6 +260,10 @@ final class AmqpChannel {
     }
   }
 
+  void suspendIncoming() {
+    incoming.suspend();
+  }
+
   void stopConsuming() {
     consuming.pause();
     if (jms != null) {

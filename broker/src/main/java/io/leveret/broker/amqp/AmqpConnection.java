@@ -224,6 +224,10 @@ final class AmqpConnection implements FrameHandler {
         out.method(0, Method.CONNECTION_UNBLOCKED);
       }
     }
+    if (alarm != null) {
+      // The rest of their bodies is behind this publish, so the alarm must not wait for them.
+      channels.values().forEach(AmqpChannel::suspendIncoming);
+    }
     creditChecked = credit.isDone();
     if (!creditChecked && !awaitsCredit) {
       awaitsCredit = true;

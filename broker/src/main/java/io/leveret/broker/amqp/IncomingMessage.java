@@ -110,7 +110,7 @@ final class IncomingMessage {
     part.readBytes(body, received, bytes);
     received += bytes;
     if (received < bodyBytes) {
-      charge(body.length);
+      charge(bodyBytes); // The rest cannot be refused, so other publishers must reckon with it now.
     }
   }
 
@@ -128,6 +128,11 @@ final class IncomingMessage {
   void abandon() {
     expecting = Expecting.METHOD;
     body = NO_BODY;
+    charge(0);
+  }
+
+  /** Leaves the body out of the budget until more of it comes. */
+  void suspend() {
     charge(0);
   }
 
