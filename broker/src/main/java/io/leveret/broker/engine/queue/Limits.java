@@ -55,6 +55,11 @@ final class Limits {
 
   /** Drops from the head what has expired or is too much, and returns when next to look. */
   long enforce(long nowMs) {
+    long nextMs = dropExpired(nowMs);
+    return dropExcess() ? dropExpired(nowMs) : nextMs;
+  }
+
+  private long dropExpired(long nowMs) {
     long nextMs = Entry.NEVER;
     for (Lane lane : backlog.lanes()) {
       long expiryMs;
@@ -63,13 +68,19 @@ final class Limits {
       } while (expiryMs <= nowMs && dropHead(lane, Departure.Reason.EXPIRED));
       nextMs = expiryMs > nowMs ? Math.min(nextMs, expiryMs) : nextMs;
     }
-    QueueConfig config = queue.config();
-    for (boolean dropping = config.overflow() == QueueConfig.Overflow.DROP_HEAD; dropping; ) {
-      dropping =
-          (backlog.size() > config.maxLength() || backlog.bodyBytes() > config.maxBytes())
-              && dropHead(requireNonNull(backlog.front()), Departure.Reason.MAXLEN);
-    }
     return nextMs;
+  }
+
+  /** Tells whether it dropped any, so that another message is at the head. */
+  private boolean dropExcess() {
+    QueueConfig config = queue.config();
+    boolean dropped = false;
+    while (config.overflow() == QueueConfig.Overflow.DROP_HEAD
+        && (backlog.size() > config.maxLength() || backlog.bodyBytes() > config.maxBytes())
+        && dropHead(requireNonNull(backlog.front()), Departure.Reason.MAXLEN)) {
+      dropped = true;
+    }
+    return dropped;
   }
 
   /**
