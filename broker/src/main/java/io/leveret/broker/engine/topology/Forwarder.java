@@ -75,8 +75,11 @@ final class Forwarder implements QueueHost {
             : vhost.findExchange(config.deadLetterExchange());
     Message letter =
         exchange == null ? dead : readdress(dead, exchange.spec().name(), config.deadLetterKey());
+    // A dead letter is never a duplicate, and the check would hide a cycle's next queue.
     MessageQueue[] routed =
-        exchange == null ? NOWHERE : new Route(vhost, exchange, letter).queues();
+        exchange == null
+            ? NOWHERE
+            : new Route(vhost, exchange, letter, exchange.deduplicates()).queues();
     MessageQueue[] targets =
         Stream.of(routed)
             .filter(target -> !closesCycle(letter, target))

@@ -18,8 +18,10 @@ import io.leveret.broker.message.Message;
 import io.leveret.broker.message.MessageProperties;
 import io.leveret.broker.session.Session;
 import io.leveret.broker.testing.Amqp.Inbox;
+import io.leveret.broker.testing.Local;
 import io.leveret.broker.testing.TestBroker;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -245,5 +247,31 @@ class QueueRulesTest {
     send(channel, "q", persistent().headers(Map.of("x-delay", 1)), "late");
 
     await().until(() -> channel.messageCount("dead") == 1);
+  }
+
+  @Test
+  void aMessageThatALengthLimitBringsToTheHeadExpiresOnTime() throws Exception {
+    declare(channel, "q", Map.of("x-max-length", 1));
+    send(channel, "q", "for ever");
+    assertThat(channel.messageCount("q")).isEqualTo(1);
+    // Unlike a declaration, reading its backlog does not make the queue look at its head.
+    Local local = new Local(broker);
+    Local.Taker idle = local.pull("q");
+
+    local.publish("q", Local.persistent().expiration("50"), "brief");
+
+    await().until(() -> idle.subscription.backlog() == 0);
+  }
+
+  @Test
+  void aDeadLetterCycleThroughADeduplicatingExchangeEnds() throws Exception {
+    channel.exchangeDeclare("once", "x-message-deduplication", true);
+    declare(channel, "q", Map.of("x-message-ttl", 0, "x-dead-letter-exchange", "once"));
+    channel.queueBind("q", "once", "");
+    channel.queueBind("dead", "once", "");
+
+    send(channel, "q", persistent().headers(Map.of("x-deduplication-header", "a")), "round");
+
+    await().during(Duration.ofMillis(300)).until(() -> channel.messageCount("dead") == 1);
   }
 }
