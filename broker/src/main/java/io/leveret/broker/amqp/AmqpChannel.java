@@ -47,7 +47,7 @@ final class AmqpChannel {
 
   /** Tells whether a reply is still to come, behind which later methods must wait. */
   boolean isAwaitingReply() {
-    return awaitingReply;
+    return awaitingReply && !ended;
   }
 
   boolean hasEnded() {
@@ -257,6 +257,7 @@ final class AmqpChannel {
     } else if (!ended) {
       end();
       connection.out.close(number, reason, cause);
+      connection.mailbox.execute(connection::resume);
     }
   }
 

@@ -20,6 +20,9 @@ final class IndexPage {
 
   int live;
 
+  /** No key of this page is higher. It is known while the page is unloaded. */
+  long ceiling = Long.MIN_VALUE;
+
   /** Its place in the scratch file, or -1. */
   int slot = -1;
 
@@ -81,6 +84,7 @@ final class IndexPage {
 
   void set(int at, IndexEntry entry) {
     live += isLive(at) ? 0 : 1;
+    ceiling = Math.max(ceiling, entry.key());
     int cell = at * STRIDE;
     cells[cell] = entry.key();
     cells[cell + 1] = entry.location();

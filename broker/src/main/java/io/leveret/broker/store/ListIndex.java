@@ -11,6 +11,8 @@ import java.util.TreeMap;
 
 /** One list's entries by key, in pages. It keeps each segment's count of what is live there. */
 final class ListIndex {
+  private static final int MIN_PAGE_ENTRIES = 32;
+
   private final Segments segments;
   private final PageCache cache;
   private final NavigableMap<Long, IndexPage> pages = new TreeMap<>();
@@ -118,9 +120,15 @@ final class ListIndex {
   }
 
   private IndexPage pageFor(long key) throws IOException {
-    Map.Entry<Long, IndexPage> page = pages.floorEntry(key);
-    return cache.use(
-        page != null ? page.getValue() : pages.computeIfAbsent(Long.MIN_VALUE, IndexPage::new));
+    Map.Entry<Long, IndexPage> below = pages.floorEntry(key);
+    if (below == null) {
+      return cache.use(pages.computeIfAbsent(Long.MIN_VALUE, IndexPage::new));
+    }
+    IndexPage page = below.getValue();
+    // When many lists grow at once, reading each one's last page back to add to it would thrash.
+    boolean startsAnother =
+        page.cells == IndexPage.UNLOADED && key > page.ceiling && page.size >= MIN_PAGE_ENTRIES;
+    return cache.use(startsAnother ? pages.computeIfAbsent(key, IndexPage::new) : page);
   }
 
   private void count(IndexEntry entry, int sign) {

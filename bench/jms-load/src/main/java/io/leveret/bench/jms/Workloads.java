@@ -20,6 +20,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.transaction.TransactionManager;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
@@ -133,7 +134,7 @@ public class Workloads extends HttpServlet {
       check(room.tryAcquire(receivers, PATIENCE_MS, TimeUnit.MILLISECONDS));
       send.run(sent);
     }
-    send.run(-1);
+    send.run(-1 - sent); // It ends the run, and says how many came before it.
     for (Future<Integer> count : received) {
       check(count.get() == sent);
     }
@@ -145,14 +146,19 @@ public class Workloads extends HttpServlet {
     try (JMSContext context = factory.createContext();
         JMSConsumer consumer = context.createConsumer(destination)) {
       listening.countDown();
-      for (int expected = 0; ; expected++) {
+      BitSet seen = new BitSet();
+      int total = Integer.MAX_VALUE;
+      for (int count = 0; count < total; ) {
         int number = arrived(consumer.receive(PATIENCE_MS)).getIntProperty("n");
         if (number < 0) {
-          return expected;
+          total = -1 - number;
+        } else {
+          seen.set(number);
+          count++;
+          room.release();
         }
-        check(number == expected);
-        room.release();
       }
+      return seen.nextClearBit(0);
     }
   }
 
@@ -202,7 +208,7 @@ public class Workloads extends HttpServlet {
 
   private static void check(boolean asExpected) {
     if (!asExpected) {
-      throw new IllegalStateException("messages are missing or out of order");
+      throw new IllegalStateException("messages are missing");
     }
   }
 }

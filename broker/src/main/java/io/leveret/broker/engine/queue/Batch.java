@@ -192,6 +192,12 @@ public final class Batch {
       }
       resources.journal().write(changes);
       return DONE;
+    } catch (OutOfMemoryError e) {
+      // An application in this JVM can cause it. Places left reserved would block their queues for
+      // good.
+      end(Visit.State.ABANDONED);
+      visits.clear();
+      throw e;
     }
   }
 
