@@ -36,6 +36,14 @@
         <configuration><forceCreation>true</forceCreation></configuration>
       </plugin>
       <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals><goal>integration-test</goal><goal>verify</goal></goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
           <execution>
@@ -63,15 +71,14 @@
                 </filter>
                 <filter>
                   <artifact>org.apache.artemis:artemis-selector</artifact>
-                  <includes>
-                    <include>org/**</include>
-                    <include>META-INF/LICENSE</include>
-                    <include>META-INF/NOTICE</include>
-                  </includes>
+                  <includes><include>org/**</include></includes>
                 </filter>
                 <filter>
                   <artifact>org.apache.artemis:artemis-commons</artifact>
-                  <includes><include>**/SimpleString.class</include></includes>
+                  <includes>
+                    <include>**/SimpleString.class</include>
+                    <include>**/SystemPropertyHelper.class</include>
+                  </includes>
                 </filter>
               </filters>
               <!-- A program that is moving from Artemis may have both clients for a while. -->

@@ -2,8 +2,12 @@ package io.leveret.jms;
 
 import io.leveret.broker.message.Address;
 import io.leveret.broker.message.FieldTable;
+import io.leveret.broker.session.Binding;
+import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.ExchangeSpec;
 import io.leveret.broker.session.QueueSpec;
+import io.leveret.broker.session.ReplyCode;
+import io.leveret.broker.session.Session;
 import io.leveret.jms.destination.LeveretTemporaryQueue;
 import io.leveret.jms.destination.LeveretTemporaryTopic;
 import io.leveret.jms.destination.Location;
@@ -17,7 +21,6 @@ import jakarta.jms.TemporaryQueue;
 import jakarta.jms.TemporaryTopic;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The temporary queues and topics of one connection. */
@@ -39,8 +42,18 @@ final class Temporaries implements TemporaryOwner {
 
   TemporaryTopic createTopic(Channels channels) throws JMSException {
     String name = Location.TEMPORARY_PREFIX + UUID.randomUUID();
-    ExchangeSpec exchange = new ExchangeSpec(name, "fanout", false, false, false, FieldTable.EMPTY);
-    channels.use(null, session -> Failures.await(session.declareExchange(exchange)));
+    boolean anchored = !connection.isManaged();
+    ExchangeSpec exchange =
+        new ExchangeSpec(name, "fanout", false, anchored, false, FieldTable.EMPTY);
+    channels.use(
+        null,
+        session -> {
+          Failures.await(session.declareExchange(exchange));
+          if (anchored) {
+            anchor(session, name);
+          }
+          return name;
+        });
     return new LeveretTemporaryTopic(own(Address.of(name, "")), this);
   }
 
@@ -69,13 +82,32 @@ final class Temporaries implements TemporaryOwner {
     channels.use(
         null,
         session -> {
-          CompletableFuture<?> deleted =
-              temporary.isQueue()
-                  ? session.deleteQueue(name, ifUnused, false)
-                  : session.deleteExchange(name, ifUnused);
-          return Failures.await(deleted);
+          Failures.await(session.deleteQueue(name, ifUnused, false));
+          if (!temporary.isQueue()) {
+            deleteTopic(session, name, ifUnused);
+          }
+          return name;
         });
     owned.remove(temporary);
+  }
+
+  private void deleteTopic(Session session, String name, boolean ifUnused) {
+    try {
+      Failures.await(session.deleteExchange(name, ifUnused));
+    } catch (BrokerException e) {
+      if (e.code() == ReplyCode.PRECONDITION_FAILED && !connection.isManaged()) {
+        anchor(session, name);
+      }
+      throw e;
+    }
+  }
+
+  /** Ties a topic to an exclusive queue that holds nothing, so it goes even if its client dies. */
+  private static void anchor(Session session, String name) {
+    Failures.await(
+        session.declareQueue(
+            new QueueSpec(name, false, true, false, FieldTable.EMPTY.with("x-max-length", 0))));
+    Failures.await(session.bind(Binding.toQueue(name, name, "")));
   }
 
   private Location own(Address address) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.leveret.broker.admin.Edit;
 import io.leveret.jms.destination.LeveretQueue;
 import io.leveret.jms.destination.LeveretTopic;
 import jakarta.jms.CompletionListener;
@@ -27,12 +28,16 @@ import jakarta.jms.TemporaryTopic;
 import jakarta.jms.Topic;
 import jakarta.jms.TransactionRolledBackRuntimeException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -179,7 +184,7 @@ class DeliveryTest {
   }
 
   @Test
-  void aListenerThatAlwaysThrowsGetsTenAttemptsAndThenTheMessageIsParked() {
+  void aListenerThatAlwaysThrowsGetsTenAttemptsAndThenTheMessageIsParked() throws Exception {
     AtomicInteger attempts = new AtomicInteger();
     broker
         .context()
@@ -190,8 +195,9 @@ class DeliveryTest {
             });
     jms.createProducer().send(queue, "poison");
 
-    assertThat(jms.createConsumer(jms.createQueue("DLQ")).receiveBody(String.class))
-        .isEqualTo("poison");
+    Message parked = jms.createConsumer(jms.createQueue("DLQ")).receive();
+    assertThat(parked.getBody(String.class)).isEqualTo("poison");
+    assertThat(parked.getStringProperty("x-exception")).contains("attempt 10");
     assertThat(attempts).hasValue(10);
   }
 
@@ -295,6 +301,97 @@ class DeliveryTest {
     assertThatThrownBy(transacted::commit)
         .isInstanceOf(TransactionRolledBackRuntimeException.class);
     assertThat(drain(jms.createConsumer(queue))).containsExactly("fits");
+  }
+
+  @Test
+  void aStreamIsReadFromAnyOffsetAndKeepsItsMessages() {
+    Queue first = jms.createQueue("/queues/log?offset=first");
+    jms.createProducer().send(first, "0").send(first, "1").send(first, "2");
+    JMSConsumer next = jms.createConsumer(jms.createQueue("/queues/log?offset=next"));
+    jms.createProducer().send(first, "3");
+
+    assertThat(next.receiveBody(String.class)).isEqualTo("3");
+    assertThat(drain(jms.createConsumer(first))).containsExactly("0", "1", "2", "3");
+    assertThat(drain(jms.createConsumer(jms.createQueue("/queues/log?offset=2"))))
+        .containsExactly("2", "3");
+    assertThat(drain(jms.createConsumer(jms.createQueue("/queues/log?offset=1h")))).hasSize(4);
+  }
+
+  @Test
+  void oneTransactionSpansTwoVhostsAndUnsubscribeFindsTheOther() {
+    broker
+        .running()
+        .administration()
+        .apply(
+            new Edit.PutVhost("shop"), new Edit.PutPermissions("guest", "shop", ".*", ".*", ".*"))
+        .join();
+    Queue there = jms.createQueue("/queues/q?vhost=shop");
+    JMSContext transacted = broker.context(JMSContext.SESSION_TRANSACTED);
+    transacted.createProducer().send(there, "dropped").send(queue, "dropped");
+    transacted.rollback();
+    transacted.createProducer().send(there, "a").send(queue, "b").send(there, "c");
+    transacted.commit();
+    assertThat(drain(jms.createConsumer(there))).containsExactly("a", "c");
+    assertThat(drain(jms.createConsumer(queue))).containsExactly("b");
+
+    jms.createSharedDurableConsumer(jms.createTopic("/exchanges/e/k?vhost=shop"), "s").close();
+    jms.unsubscribe("s");
+    assertThatThrownBy(() -> jms.unsubscribe("s"))
+        .isInstanceOf(InvalidDestinationRuntimeException.class);
+  }
+
+  @Test
+  void aFastConsumerThatRollsBackGetsEverythingAgainInOrderAndOnlyWhatItSawIsMarked()
+      throws Exception {
+    JMSProducer producer = jms.createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+    IntStream.range(0, 5_000).forEach(i -> producer.send(queue, "m" + i));
+    JMSContext transacted = broker.context(JMSContext.SESSION_TRANSACTED);
+    JMSConsumer consumer = transacted.createConsumer(queue);
+    IntStream.range(0, 3_000).forEach(i -> consumer.receive());
+    transacted.rollback();
+
+    for (int i = 0; i < 5_000; i++) {
+      Message message = consumer.receive();
+      assertThat(message.getBody(String.class)).isEqualTo("m" + i);
+      assertThat(message.getJMSRedelivered()).isEqualTo(i < 3_000);
+    }
+  }
+
+  @Test
+  void aConsumerThatStopsAskingKeepsNothingFromTheOthers() throws Exception {
+    JMSProducer producer = jms.createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+    IntStream.range(0, 2_000).forEach(i -> producer.send(queue, "m" + i));
+    JMSConsumer idle = jms.createConsumer(queue);
+    IntStream.range(0, 1_000).forEach(i -> idle.receive());
+
+    JMSConsumer other = broker.context().createConsumer(queue);
+    for (int i = 0; i < 1_000; i++) {
+      assertThat(other.receive().getJMSRedelivered()).isFalse();
+    }
+    assertThat(drain(idle)).isEmpty();
+  }
+
+  @Test
+  void largeMessagesAmongSmallOnesArriveWholeAndInOrder() {
+    Random random = new Random(1);
+    List<byte[]> bodies = new ArrayList<>();
+    for (int i = 0; i < 300; i++) {
+      bodies.add(new byte[i % 50 > 45 ? 1 + random.nextInt(3 << 20) : 1 + i]);
+      random.nextBytes(bodies.get(i));
+      jms.createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT).send(queue, bodies.get(i));
+    }
+    JMSConsumer consumer = jms.createConsumer(queue);
+    bodies.forEach(
+        body -> assertThat(Arrays.equals(consumer.receiveBody(byte[].class), body)).isTrue());
+  }
+
+  @Test
+  void aPersistentSendCreatesItsQueueAgainAfterItWasDeleted() throws Exception {
+    jms.createProducer().send(queue, "gone");
+    broker.amqp().queueDelete("q");
+    jms.createProducer().send(queue, "kept");
+
+    assertThat(drain(jms.createConsumer(queue))).containsExactly("kept");
   }
 
   static List<String> drain(JMSConsumer consumer) {

@@ -36,6 +36,10 @@ final class TestBroker implements BeforeEachCallback, AfterEachCallback {
     this.remoteOptions = remoteOptions;
   }
 
+  Broker running() {
+    return broker;
+  }
+
   int port() {
     return broker.amqpAddress().getPort();
   }

@@ -131,6 +131,17 @@ class XaTest {
   }
 
   @Test
+  void aForgottenBranchGivesItsMessageBackAtItsTimeout() throws Exception {
+    jms.createProducer().send(in, "held");
+    xa.setTransactionTimeout(1);
+    xa.start(xid, TMNOFLAGS);
+    jms.createConsumer(in).receive();
+    xa.end(xid, TMSUCCESS);
+
+    assertThat(broker.context().createConsumer(in).receive().getJMSRedelivered()).isTrue();
+  }
+
+  @Test
   void afterAnotherThreadAbortsTheBranchASendFailsInsteadOfEscaping() throws Exception {
     xa.start(xid, TMNOFLAGS);
     CompletableFuture.runAsync(

@@ -23,6 +23,9 @@ public final class MessageReader {
   private static final Pattern TEXT =
       Pattern.compile("text/.*|application/(.*\\+)?(json|xml|yaml|x-yaml|x-ndjson|javascript)");
 
+  /** The header JMSType with this value is the only way RabbitMQ's JMS client tells text. */
+  static final String TEXT_MARK = "TextMessage";
+
   /** Headers that carry header fields, and so are not properties. */
   static final Set<String> RESERVED =
       Set.of(
@@ -108,10 +111,10 @@ public final class MessageReader {
   private static boolean isText(String contentType, MessageProperties properties) {
     return contentType.equals(JmsTextMessage.TEXT_PLAIN)
         || (!contentType.isEmpty()
+            && !contentType.equals(JmsBytesMessage.OCTETS)
             && TEXT.matcher(contentType.split(";", 2)[0].strip().toLowerCase(Locale.ROOT))
                 .matches())
-        // How RabbitMQ's own JMS client marks text.
-        || "TextMessage".equals(properties.headers().get(JmsHeaders.TYPE));
+        || TEXT_MARK.equals(properties.headers().get(JmsHeaders.TYPE));
   }
 
   /** Spring and Celery give the charset as the content encoding. One like gzip makes this throw. */

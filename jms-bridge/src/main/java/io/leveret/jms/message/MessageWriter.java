@@ -80,6 +80,9 @@ public final class MessageWriter {
     if (body == null) {
       headers.put(NULL_BODY, true);
     }
+    if (content instanceof TextMessage) {
+      headers.put(JmsHeaders.TYPE, MessageReader.TEXT_MARK);
+    }
     if (origin != null) {
       headers.put(ORIGIN, origin);
     }

@@ -5,21 +5,15 @@ import static io.leveret.broker.session.ReplyCode.NOT_IMPLEMENTED;
 import static io.leveret.broker.session.ReplyCode.NO_ROUTE;
 import static io.leveret.broker.session.ReplyCode.PRECONDITION_FAILED;
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.leveret.broker.amqp.wire.JmsFields;
 import io.leveret.broker.amqp.wire.Method;
 import io.leveret.broker.message.Address;
 import io.leveret.broker.message.Decoder;
 import io.leveret.broker.message.Message;
-import io.leveret.broker.session.Binding;
 import io.leveret.broker.session.BrokerException;
-import io.leveret.broker.session.ExchangeSpec;
 import io.leveret.broker.session.PublishListener;
-import io.leveret.broker.session.QueueInfo;
-import io.leveret.broker.session.QueueSpec;
 import io.leveret.broker.session.ReplyCode;
-import io.leveret.broker.session.Session;
 import io.leveret.broker.session.Subscription;
 import io.leveret.broker.session.SubscriptionListener;
 import io.leveret.broker.session.SubscriptionSpec;
@@ -40,16 +34,13 @@ import org.jspecify.annotations.Nullable;
  * What sessions on Leveret and on RabbitMQ have in common: a channel that is opened again when it
  * is lost, the deliveries that the application holds, and which sends are waited for.
  */
-abstract class RemoteSession implements Session, WireChannel.Listener {
-  static final CompletableFuture<Void> DONE = completedFuture(null);
-
+abstract class RemoteSession extends DeclaringSession implements WireChannel.Listener {
   private static final Logger LOG = System.getLogger(RemoteSession.class.getName());
   private static final int MAX_PROVEN = 1_000;
 
   /** A message on its way out. */
   record Outgoing(Message message, boolean mandatory, long notBeforeMs) {}
 
-  final RemoteConnection connection;
   final Map<Integer, RemoteSubscription> subscriptions = new ConcurrentHashMap<>();
   private final Map<Long, RemoteDelivery> unsettled = new LinkedHashMap<>();
   private final List<Outgoing> batch = new ArrayList<>();
@@ -68,7 +59,7 @@ abstract class RemoteSession implements Session, WireChannel.Listener {
   private long published;
 
   RemoteSession(RemoteConnection connection) {
-    this.connection = connection;
+    super(connection);
     this.confirmsAll = connection.connector.option("confirm_all", false);
   }
 
@@ -90,56 +81,6 @@ abstract class RemoteSession implements Session, WireChannel.Listener {
 
   /** Readies a transaction for a settlement. Called outside the monitor, so it may wait. */
   void beforeSettling(Transaction in) {}
-
-  @Override
-  public final CompletableFuture<Void> declareExchange(ExchangeSpec exchange) {
-    connection.declarations.declareExchange(exchange);
-    return DONE;
-  }
-
-  @Override
-  public final CompletableFuture<Void> inspectExchange(String name) {
-    connection.declarations.inspectExchange(name);
-    return DONE;
-  }
-
-  @Override
-  public final CompletableFuture<Void> deleteExchange(String name, boolean ifUnused) {
-    connection.declarations.deleteExchange(name, ifUnused);
-    return DONE;
-  }
-
-  @Override
-  public final CompletableFuture<QueueInfo> declareQueue(QueueSpec queue) {
-    return completedFuture(connection.declarations.declareQueue(queue));
-  }
-
-  @Override
-  public final CompletableFuture<QueueInfo> inspectQueue(String name) {
-    return completedFuture(connection.declarations.inspectQueue(name));
-  }
-
-  @Override
-  public final CompletableFuture<Long> deleteQueue(String name, boolean ifUnused, boolean ifEmpty) {
-    return completedFuture(connection.declarations.deleteQueue(name, ifUnused, ifEmpty));
-  }
-
-  @Override
-  public final CompletableFuture<Long> purgeQueue(String name) {
-    return completedFuture(connection.declarations.purgeQueue(name));
-  }
-
-  @Override
-  public final CompletableFuture<Void> bind(Binding binding) {
-    connection.declarations.bind(binding);
-    return DONE;
-  }
-
-  @Override
-  public final CompletableFuture<Void> unbind(Binding binding) {
-    connection.declarations.unbind(binding);
-    return DONE;
-  }
 
   @Override
   public final void publish(Message message, boolean mandatory, long notBeforeMs) {
