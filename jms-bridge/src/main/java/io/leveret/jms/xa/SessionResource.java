@@ -138,7 +138,11 @@ public final class SessionResource implements XAResource {
   }
 
   @Override
-  public boolean isSameRM(@Nullable XAResource other) {
+  public boolean isSameRM(@Nullable XAResource other) throws XAException {
+    // WildFly wraps a pool's resources but not an MDB's, and only the wrapper can look inside.
+    if (other != null && other.getClass().getName().startsWith("org.jboss.jca.")) {
+      return other.isSameRM(this);
+    }
     return other instanceof SessionResource ours && ours.manager.equals(manager);
   }
 
