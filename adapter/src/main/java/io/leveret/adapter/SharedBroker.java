@@ -24,6 +24,7 @@ final class SharedBroker {
 
   private SharedBroker(Settings settings) {
     AllowedClasses allowed = allowedClasses(settings);
+    Netty.loadWithoutFlightRecorder();
     broker = Broker.start(settings);
     backend = new Backend(broker.connector(), new ResourceManager(), allowed);
   }
