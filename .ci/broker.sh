@@ -1,19 +1,6 @@
 # Sourced by the scripts in .ci/suites. Starts the jar that `mvn verify` built, on a free port and
 # in a temporary folder ($WORK), sets $AMQP_PORT and $AMQP_URL, and stops it when the script ends.
-set -euo pipefail
-cd "$(dirname "${BASH_SOURCE[0]}")/.."
-
-WORK=$(mktemp -d)
-cleanup='rm -rf "$WORK"'
-trap 'set +e; eval "$cleanup"' EXIT
-
-# Runs a command when the script ends, before those that were named earlier.
-on_exit() { cleanup="$1; $cleanup"; }
-
-# Installs those of some Debian packages that are missing.
-need() {
-  dpkg -s "$@" >/dev/null 2>&1 || DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
-}
+source "$(dirname "${BASH_SOURCE[0]}")/tools.sh"
 
 touch "$WORK/broker.log"
 LEVERET_AMQP_PORT=0 LEVERET_DATA_DIR=$WORK/data java -jar broker/target/leveret-broker.jar >"$WORK/broker.log" 2>&1 &

@@ -2,7 +2,7 @@
 source "$config/payara/post-boot.sh"
 unpack "fish.payara.distributions:payara:${SERVER_VERSION:-6.2025.9}:zip"
 domain=$home/glassfish/domains/domain1
-ready_pattern='Boot Command uptime returned'
+ready_pattern='Command multimode executed successfully'
 cp "$addon" "$home/glassfish/modules/"
 
 adapter=leveret
@@ -24,7 +24,8 @@ mv "$work/domain.xml" "$domain/config/domain.xml"
 
 deploy_archives() { printf 'deploy "%s"\n' "${archives[@]}"; }
 if [[ -z $host_ear ]]; then
-  post_boot
+  printf 'deploy --name leveret "%s"\n' "$rar"
+  post_boot | sed '/^deploy .*leveret.rar/d'
   deploy_archives
 else
   # The pool can only follow the EAR, which is too late for recovery.
@@ -33,12 +34,20 @@ else
   deploy_archives
   sed -e '/^deploy/d' -e "s/--raname leveret/--raname $adapter/" "$config/payara-micro/post-boot.asadmin"
 fi >"$work/post-boot"
-echo uptime >>"$work/post-boot"
 
 # Until the server has a pid, its launcher stands for it, and takes it down when it ends.
 server_pid() { cat "$domain/config/pid" 2>/dev/null || echo "$pid"; }
 
+# Not --postbootcommandfile: the server would load the RAR a second time after it.
 launch() {
+  local asadmin=("$home/bin/asadmin" --host 127.0.0.1 --port "$admin_port" --interactive=false)
   [[ -z ${JAVA_HOME:-} ]] || export AS_JAVA=$JAVA_HOME
-  exec "$home/bin/asadmin" --host 127.0.0.1 start-domain --verbose --postbootcommandfile "$work/post-boot"
+  "${asadmin[@]}" start-domain --verbose &
+  trap 'kill $!; wait; exit' TERM
+  until (: <"/dev/tcp/127.0.0.1/$admin_port") 2>/dev/null; do
+    kill -0 $! 2>/dev/null || return
+    sleep 0.2
+  done
+  "${asadmin[@]}" multimode --file "$work/post-boot" || true
+  wait
 }

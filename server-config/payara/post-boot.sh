@@ -1,11 +1,10 @@
-# Sourced by both of Payara's launch.sh. Prints the commands that set Leveret up on a fresh server.
-# Recovery is switched on only once every resource is there: see LateRecovery.
+# Sourced by both of Payara's launch.sh.
+payara_opts=(-Dleveret.rar="$rar" -Dleveret.transaction.log="$transaction_log")
+failed_pattern='Exception while (loading|deploying) the app|Command [a-z-]+ failed'
+
+# Prints the commands that set Leveret up on a fresh server.
 post_boot() {
-  echo "set configs.config.server-config.transaction-service.tx-log-dir=\${leveret.transaction.log}"
   cat "$config/payara-micro/post-boot.asadmin" "$commands"
   echo
-  echo 'set configs.config.server-config.transaction-service.automatic-recovery=true'
+  cat "$config/payara-micro/recovery.asadmin"
 }
-
-payara_opts=(-Dleveret.rar="$rar" -Dleveret.transaction.log="$transaction_log")
-failed_pattern='Exception while (loading|deploying) the app|Boot Command [a-z-]+ failed'

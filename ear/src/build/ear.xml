@@ -5,5 +5,6 @@
   <includeBaseDirectory>false</includeBaseDirectory>
   <files>
     <file><source>${project.build.directory}/leveret-example.war</source></file>
+    <file><source>${project.basedir}/../adapter/target/leveret.rar</source></file>
   </files>
 </assembly>

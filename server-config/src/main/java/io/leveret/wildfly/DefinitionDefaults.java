@@ -7,18 +7,16 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jboss.as.ee.component.BindingConfiguration;
 import org.jboss.as.ee.component.EEModuleDescription;
-import org.jboss.as.naming.deployment.ContextNames;
 import org.jboss.as.server.deployment.Attachments;
 import org.jboss.as.server.deployment.DeploymentPhaseContext;
 import org.jboss.as.server.deployment.DeploymentUnit;
 import org.jboss.as.server.deployment.DeploymentUnitProcessingException;
 import org.jboss.as.server.deployment.module.ModuleDependency;
 import org.jboss.modules.filter.PathFilters;
+import org.jboss.msc.service.ServiceName;
 
 /** Makes JMS definitions work with Leveret as they do with WildFly's own provider. */
 final class DefinitionDefaults {
-  private static final String FACTORY = "java:/jms/leveret";
-
   private DefinitionDefaults() {}
 
   /** Shows Leveret's classes, though not its Netty, to a module that may define something. */
@@ -66,7 +64,7 @@ final class DefinitionDefaults {
           // A factory's own adapter instance has no settings, so the configured one must be first.
           phase.addToAttachmentList(
               Attachments.NEXT_PHASE_DEPS,
-              ContextNames.bindInfoFor(FACTORY).getBinderServiceName());
+              ServiceName.JBOSS.append("ra", adapter.replaceFirst("\\.rar$", "")));
         }
       }
     }
