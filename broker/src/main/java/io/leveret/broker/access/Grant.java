@@ -41,6 +41,11 @@ public interface Grant {
     return 0;
   }
 
+  /** Returns the user's name, or nothing for trusted code. */
+  default String userName() {
+    return "";
+  }
+
   /** Tells whether this is a grant of that account. */
   default boolean belongsTo(Account account) {
     return false;

@@ -55,7 +55,7 @@ public final class Rule {
         text, text.replace("{username}", literal(user)).replace("{vhost}", literal(vhost)));
   }
 
-  boolean allows(String name) {
+  public boolean allows(String name) {
     return isKnownAllowed(name) || firstRefused(List.of(name)) == null;
   }
 

@@ -66,7 +66,8 @@ record UserGrant(Users users, Account loggedIn, String vhost) implements Grant {
     return loggedIn.isSameUser(account);
   }
 
-  private String userName() {
+  @Override
+  public String userName() {
     return loggedIn.user().name();
   }
 

@@ -7,20 +7,24 @@ import io.leveret.broker.access.Account;
 import io.leveret.broker.access.Users;
 import io.leveret.broker.engine.Engine;
 import io.leveret.broker.engine.queue.QueueType;
+import io.leveret.broker.engine.topology.VirtualHost;
 import io.leveret.broker.settings.Setting;
 import io.leveret.broker.settings.Settings;
 import io.leveret.broker.store.Changes;
 import io.leveret.broker.store.Journal;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Lists and changes vhosts, users and permissions. A change that is refused throws {@link
+ * Lists and changes vhosts, users, permissions and policies. A change that is refused throws {@link
  * io.leveret.broker.session.BrokerException}, and has done nothing. Any other is in force on
  * return, and durable when its future completes. Thread-safe.
  */
@@ -80,6 +84,24 @@ public final class Administration {
    */
   public synchronized CompletableFuture<Void> apply(List<? extends Edit> edits) {
     checkStore();
+    Set<VirtualHost> touched = new HashSet<>();
+    for (Edit edit : edits) {
+      if ((edit instanceof Edit.Named named ? named.edit() : edit) instanceof Edit.InVhost inVhost
+          && engine.vhosts().containsKey(inVhost.vhost())) {
+        touched.add(engine.vhosts().get(inVhost.vhost()));
+      }
+    }
+    return applyLocking(touched.iterator(), edits);
+  }
+
+  /** No client may declare anything between the check and the write. Messages flow on. */
+  private CompletableFuture<Void> applyLocking(
+      Iterator<VirtualHost> vhosts, List<? extends Edit> edits) {
+    if (vhosts.hasNext()) {
+      synchronized (vhosts.next()) {
+        return applyLocking(vhosts, edits);
+      }
+    }
     Draft draft = new Draft(engine, users.all());
     edits.forEach(draft::add);
     return commit(draft, new Changes());
@@ -99,7 +121,7 @@ public final class Administration {
   private CompletableFuture<Void> commit(Draft draft, Changes changes) {
     Map<String, Account> before = users.all();
     AccountRecords.write(before, draft.accounts, changes);
-    CompletableFuture<Void> synced = engine.putVhosts(draft.vhosts, changes);
+    CompletableFuture<Void> synced = engine.commit(draft.vhosts.values(), changes);
     users.replace(draft.accounts);
     before.forEach(
         (name, account) -> {

@@ -11,12 +11,12 @@ import io.leveret.broker.access.Account.TopicPermissions;
 import io.leveret.broker.access.Rule;
 import io.leveret.broker.access.User;
 import io.leveret.broker.engine.Engine;
-import io.leveret.broker.engine.queue.QueueType;
+import io.leveret.broker.engine.topology.VhostPlan;
 import io.leveret.broker.message.Encoder;
+import io.leveret.broker.session.BrokerException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NoSuchElementException;
-import java.util.Objects;
 import java.util.function.UnaryOperator;
 
 /** What some edits would lead to. Making it checks them, and changes nothing. For one thread. */
@@ -24,8 +24,8 @@ final class Draft {
   /** All accounts, by name. */
   final Map<String, Account> accounts;
 
-  /** The vhosts that are put, with their default queue types. */
-  final Map<String, QueueType> vhosts = new HashMap<>();
+  /** The plans of the vhosts that change, by name. */
+  final Map<String, VhostPlan> vhosts = new HashMap<>();
 
   private final Engine engine;
 
@@ -35,20 +35,28 @@ final class Draft {
   }
 
   void add(Edit edit) {
+    Object name = edit instanceof Edit.Named named ? named.name() : edit;
     try {
-      dispatch(edit);
+      dispatch(edit instanceof Edit.Named named ? named.edit() : edit);
     } catch (NoSuchElementException e) {
-      throw NOT_FOUND.because(e.getMessage() + ", in " + edit);
+      throw NOT_FOUND.because(e.getMessage() + ", in " + name);
     } catch (IllegalArgumentException e) {
-      throw PRECONDITION_FAILED.because(e.getMessage() + ", in " + edit);
+      throw PRECONDITION_FAILED.because(e.getMessage() + ", in " + name);
+    } catch (BrokerException e) {
+      throw e.code().because(e.reason() + ", in " + name);
     }
   }
 
   private void dispatch(Edit edit) {
     if (edit instanceof Edit.PutVhost put) {
       checkName("vhost", put.name());
-      QueueType kept = vhosts.getOrDefault(put.name(), engine.defaultQueueType(put.name()));
-      vhosts.put(put.name(), Objects.requireNonNullElse(put.defaultQueueType(), kept));
+      VhostPlan plan = vhosts.computeIfAbsent(put.name(), engine::plan);
+      if (put.defaultQueueType() != null) {
+        plan.setDefaultQueueType(put.defaultQueueType());
+      }
+    } else if (edit instanceof Edit.InVhost inVhost) {
+      checkVhost(inVhost.vhost());
+      dispatch(inVhost, vhosts.computeIfAbsent(inVhost.vhost(), engine::plan));
     } else if (edit instanceof Edit.PutUser put) {
       put(put.user());
     } else if (edit instanceof Edit.DeleteUser delete) {
@@ -73,6 +81,26 @@ final class Draft {
     }
   }
 
+  private static void dispatch(Edit.InVhost edit, VhostPlan plan) {
+    if (edit instanceof Edit.DescribeVhost describe) {
+      plan.setRules(plan.rules().described(describe.description(), describe.tags()));
+    } else if (edit instanceof Edit.PutLimit put) {
+      plan.setRules(plan.rules().withLimit(put.name(), put.value()));
+    } else if (edit instanceof Edit.PutPolicy put) {
+      checkName("policy", put.policy().name());
+      plan.setRules(plan.rules().with(put.policy()));
+    } else if (edit instanceof Edit.DeletePolicy delete) {
+      plan.setRules(plan.rules().without(delete.name(), delete.operator()));
+    } else if (edit instanceof Edit.DeclareExchange declare) {
+      plan.declare(declare.exchange());
+    } else if (edit instanceof Edit.DeclareQueue declare) {
+      checkName("queue", declare.queue().name());
+      plan.declare(declare.queue());
+    } else {
+      plan.bind(((Edit.Bind) edit).binding());
+    }
+  }
+
   private void put(User user) {
     checkName("user", user.name());
     user.tags().forEach(tag -> checkName("tag", tag));
@@ -81,10 +109,14 @@ final class Draft {
   }
 
   private void change(String user, String vhost, UnaryOperator<Account> change) {
+    checkVhost(vhost);
+    accounts.put(user, change.apply(account(user)));
+  }
+
+  private void checkVhost(String vhost) {
     if (!vhosts.containsKey(vhost) && !engine.vhosts().containsKey(vhost)) {
       throw new NoSuchElementException("no vhost '" + vhost + "'");
     }
-    accounts.put(user, change.apply(account(user)));
   }
 
   private Account account(String user) {

@@ -39,6 +39,7 @@ final class AmqpChannel {
     this.connection = connection;
     this.broker = broker;
     this.session = broker.openSession();
+    session.describe(number, false);
     this.topology = new TopologyMethods(this);
     this.publishing = new PublishMethods(this, broker);
     this.consuming = new ConsumeMethods(this);

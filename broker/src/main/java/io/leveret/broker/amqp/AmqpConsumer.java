@@ -24,6 +24,7 @@ final class AmqpConsumer implements SubscriptionListener, DeliveryPump.Source {
     this.encodedTag = new Encoder().putShortString(tag).toBytes();
     this.whenCancelled = whenCancelled;
     this.subscription = channel.session.subscribe(spec, this);
+    subscription.describe(tag);
   }
 
   @Override

@@ -13,7 +13,10 @@ import io.leveret.broker.message.Encoder;
 import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.Connection;
+import io.leveret.broker.session.Peer;
 import io.netty.channel.Channel;
+import io.netty.handler.ssl.SslHandler;
+import java.net.InetSocketAddress;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -63,6 +66,8 @@ final class Handshake {
   private final Channel socket;
   private Method expected = Method.CONNECTION_START_OK;
   private final Set<String> capabilities = new HashSet<>();
+  private FieldTable properties = FieldTable.EMPTY;
+  private String chosenMechanism = "";
   private boolean awaitsLogin;
   private @Nullable Account account;
 
@@ -105,6 +110,19 @@ final class Handshake {
       case CONNECTION_TUNE_OK -> tune(in);
       default -> {
         Connection connection = gate.open(requireNonNull(account), in.getShortString());
+        if (socket.remoteAddress() instanceof InetSocketAddress remote
+            && socket.localAddress() instanceof InetSocketAddress local) {
+          connection.describe(
+              new Peer(
+                  remote,
+                  local,
+                  socket.pipeline().get(SslHandler.class) != null,
+                  chosenMechanism,
+                  properties,
+                  heartbeatSeconds,
+                  maxFrameBytes,
+                  maxChannels));
+        }
         out.method(0, Method.CONNECTION_OPEN_OK, new Encoder().putShortString(""));
         return connection;
       }
@@ -114,7 +132,8 @@ final class Handshake {
 
   @SuppressWarnings("FutureReturnValueIgnored") // Both outcomes are dealt with.
   private void logIn(Decoder in) {
-    if (in.getTable().get("capabilities") instanceof FieldTable table) {
+    properties = in.getTable();
+    if (properties.get("capabilities") instanceof FieldTable table) {
       table
           .toMap()
           .forEach(
@@ -125,6 +144,7 @@ final class Handshake {
               });
     }
     String mechanism = in.getShortString();
+    chosenMechanism = mechanism;
     CompletableFuture<Account> login = Sasl.logIn(mechanism, in, gate, socket);
     if (login.isDone()) {
       loggedIn(mechanism, login);

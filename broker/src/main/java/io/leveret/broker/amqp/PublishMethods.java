@@ -91,6 +91,7 @@ final class PublishMethods implements PublishListener {
     }
     publishedBeforeConfirms = confirming ? publishedBeforeConfirms : published;
     confirming = true;
+    channel.session.describe(channel.number, true);
     if (!TopologyMethods.bit(in.getByte(), 0)) {
       channel.send(Method.CONFIRM_SELECT_OK);
     }

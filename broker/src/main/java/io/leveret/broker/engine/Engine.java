@@ -8,10 +8,14 @@ import io.leveret.broker.access.Account;
 import io.leveret.broker.access.Grant;
 import io.leveret.broker.engine.flow.Alarms;
 import io.leveret.broker.engine.flow.MemoryBudget;
+import io.leveret.broker.engine.policy.VhostRules;
 import io.leveret.broker.engine.queue.MessageQueue;
-import io.leveret.broker.engine.queue.QueueType;
 import io.leveret.broker.engine.queue.Resources;
+import io.leveret.broker.engine.stats.BranchStats;
+import io.leveret.broker.engine.stats.ConnectionView;
+import io.leveret.broker.engine.stats.Tally;
 import io.leveret.broker.engine.topology.Catalog;
+import io.leveret.broker.engine.topology.VhostPlan;
 import io.leveret.broker.engine.topology.VirtualHost;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.Connection;
@@ -19,7 +23,7 @@ import io.leveret.broker.store.Changes;
 import io.leveret.broker.store.Journal;
 import io.leveret.broker.util.Timers;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -27,9 +31,11 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The broker without its sockets and threads: the vhosts, over a journal and a clock. Thread-safe.
@@ -44,6 +50,8 @@ public final class Engine implements AutoCloseable {
   private final VirtualHost.Services services;
   private final Map<String, VirtualHost> vhosts = new ConcurrentHashMap<>();
   private final Set<EngineConnection> connections = ConcurrentHashMap.newKeySet();
+  private final Map<VirtualHost, Traffic> traffic = new ConcurrentHashMap<>();
+  private final AtomicLong connectionsOpened = new AtomicLong();
   private volatile boolean stopping;
 
   /** Rebuilds what a recovered journal holds. The journal must not have been started. */
@@ -62,7 +70,7 @@ public final class Engine implements AutoCloseable {
     if (definitions.isEmpty()) {
       VirtualHost first = new VirtualHost(DEFAULT_VHOST, options.defaultQueueType(), services);
       vhosts.put(DEFAULT_VHOST, first);
-      Catalog.add(first, changes);
+      new VhostPlan(first).describe(changes);
     }
     journal.write(changes);
     queues().forEach(MessageQueue::start);
@@ -70,11 +78,32 @@ public final class Engine implements AutoCloseable {
 
   /** Opens a connection for a user who has logged in. */
   public Connection connect(String vhostName, Grant grant) {
+    return connect(vhostName, grant, true);
+  }
+
+  /** Opens a connection for an operator, whom the vhost's connection limit must not lock out. */
+  public Connection connectOperator(String vhostName, Grant grant) {
+    return connect(vhostName, grant, false);
+  }
+
+  private Connection connect(String vhostName, Grant grant, boolean limited) {
     VirtualHost vhost = vhosts.get(vhostName);
     if (vhost == null) {
       throw notFound(vhostName);
     }
-    EngineConnection connection = new EngineConnection(this, vhost, grant);
+    Traffic counted = traffic.computeIfAbsent(vhost, first -> new Traffic());
+    // The limit is for clients. It must not lock out the server's own MDBs.
+    long limit =
+        grant == Grant.ALL || !limited
+            ? Long.MAX_VALUE
+            : vhost.rules().limit(VhostRules.MAX_CONNECTIONS);
+    if (!counted.admit(limit)) {
+      throw NOT_ALLOWED.because(
+          "access to vhost '%s' refused for user '%s': connection limit (%d) is reached"
+              .formatted(vhostName, grant.userName(), limit));
+    }
+    EngineConnection connection =
+        new EngineConnection(this, vhost, grant, counted, connectionsOpened.incrementAndGet());
     // Listed first and checked then, so that whoever takes the right away meanwhile finds it.
     connections.add(connection);
     try {
@@ -96,30 +125,26 @@ public final class Engine implements AutoCloseable {
     return Collections.unmodifiableMap(vhosts);
   }
 
-  /** Returns the default queue type that a vhost has, or would get if it were created now. */
-  public QueueType defaultQueueType(String vhostName) {
+  /** Starts a plan for a vhost, which will create it if it is not there. */
+  public VhostPlan plan(String vhostName) {
     VirtualHost vhost = vhosts.get(vhostName);
-    return vhost == null ? options.defaultQueueType() : vhost.defaultQueueType();
+    return new VhostPlan(
+        vhost != null ? vhost : new VirtualHost(vhostName, options.defaultQueueType(), services));
   }
 
   /**
-   * Creates vhosts or sets their default queue types, in one atomic commit with other changes. For
-   * one caller at a time, with {@link #deleteVhost}.
+   * Carries out plans in one atomic commit with other changes. For one caller at a time, with
+   * {@link #deleteVhost}.
    */
-  @SuppressWarnings("FutureReturnValueIgnored") // It stores again what the commit has stored.
-  public CompletableFuture<Void> putVhosts(Map<String, QueueType> types, Changes alongWith) {
-    List<VirtualHost> wanted = new ArrayList<>();
-    types.forEach((name, type) -> wanted.add(new VirtualHost(name, type, services)));
-    wanted.forEach(vhost -> Catalog.add(vhost, alongWith));
-    // A vhost must reach the journal before anything in it can.
+  public CompletableFuture<Void> commit(Collection<VhostPlan> plans, Changes alongWith) {
+    plans.forEach(plan -> plan.describe(alongWith));
+    // A vhost or a queue must reach the journal before anything in it can.
     CompletableFuture<Void> synced = resources.journal().commit(alongWith);
-    for (VirtualHost vhost : wanted) {
-      VirtualHost existing = vhosts.putIfAbsent(vhost.name(), vhost);
-      if (existing != null && existing.defaultQueueType() != vhost.defaultQueueType()) {
-        existing.setDefaultQueueType(vhost.defaultQueueType());
-      }
+    for (VhostPlan plan : plans) {
+      plan.install(synced);
+      vhosts.put(plan.vhost().name(), plan.vhost());
     }
-    return synced;
+    return synced.copy();
   }
 
   /** Ends a vhost's connections, and deletes it in one atomic commit with other changes. */
@@ -129,6 +154,7 @@ public final class Engine implements AutoCloseable {
       throw NOT_FOUND.because("no vhost '" + name + "'");
     }
     end(connection -> connection.vhost == vhost, "vhost '" + name + "' is deleted");
+    traffic.remove(vhost);
     return vhost.delete(alongWith);
   }
 
@@ -144,8 +170,37 @@ public final class Engine implements AutoCloseable {
     return resources.memory().used();
   }
 
+  public long memoryLimit() {
+    return resources.memory().limit();
+  }
+
+  /** Returns why publishers must wait, or null. */
+  public @Nullable String alarm() {
+    return alarms.reason();
+  }
+
+  public List<ConnectionView> connections() {
+    return List.copyOf(connections);
+  }
+
+  public long connectionsOpened() {
+    return connectionsOpened.get();
+  }
+
+  /** Returns what all the sessions in a vhost have counted since the start. */
+  public Tally traffic(VirtualHost vhost) {
+    Traffic counted = traffic.get(vhost);
+    return counted == null ? new Tally() : counted.total();
+  }
+
+  public List<BranchStats> preparedBranches() {
+    return branches.stats();
+  }
+
   void forget(EngineConnection connection) {
-    connections.remove(connection);
+    if (connections.remove(connection)) {
+      connection.traffic.dismiss();
+    }
   }
 
   private List<MessageQueue> queues() {

@@ -8,22 +8,30 @@ import io.leveret.broker.access.Grant;
 import io.leveret.broker.engine.flow.Credit;
 import io.leveret.broker.engine.queue.Batch;
 import io.leveret.broker.engine.queue.MessageQueue;
+import io.leveret.broker.engine.stats.ConnectionView;
+import io.leveret.broker.engine.stats.SessionView;
 import io.leveret.broker.engine.topology.VirtualHost;
 import io.leveret.broker.session.BranchId;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.Connection;
+import io.leveret.broker.session.Peer;
 import io.leveret.broker.session.Session;
 import io.leveret.broker.session.Transaction;
+import java.net.InetSocketAddress;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** One client's sessions, exclusive queues and credit. Thread-safe. */
-final class EngineConnection implements Connection {
+final class EngineConnection implements Connection, ConnectionView {
+  /** How long it shows as short of credit, after it has been. */
+  private static final long FLOW_SHOWN_MS = 1_000;
+
   /** How many deleted queues may linger in the list of those that it owns. */
   private static final int MIN_PRUNE_AT = 64;
 
@@ -31,13 +39,23 @@ final class EngineConnection implements Connection {
   final VirtualHost vhost;
   final Grant grant;
   final Credit credit;
+  final Traffic traffic;
+  private final long serial;
+  private final long openedAtMs;
+  private final AtomicInteger sessionsOpened = new AtomicInteger();
+  private volatile @Nullable Peer peer;
+  private volatile long heldBackAtMs;
+  private volatile @Nullable CompletableFuture<Void> awaitedAlarm;
   private final Set<EngineSession> sessions = ConcurrentHashMap.newKeySet();
   private final Set<MessageQueue> owned = new LinkedHashSet<>();
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
   private int pruneAt = MIN_PRUNE_AT;
   private volatile @Nullable BrokerException endedBy;
 
-  EngineConnection(Engine engine, VirtualHost vhost, Grant grant) {
+  EngineConnection(Engine engine, VirtualHost vhost, Grant grant, Traffic traffic, long serial) {
+    this.traffic = traffic;
+    this.serial = serial;
+    this.openedAtMs = engine.resources.timers().nowMs();
     this.engine = engine;
     this.vhost = vhost;
     this.grant = grant;
@@ -47,7 +65,8 @@ final class EngineConnection implements Connection {
   @Override
   public Session openSession() {
     checkOpen();
-    EngineSession session = new EngineSession(this);
+    EngineSession session = new EngineSession(this, sessionsOpened.incrementAndGet());
+    traffic.opened(session);
     sessions.add(session);
     return session;
   }
@@ -73,7 +92,15 @@ final class EngineConnection implements Connection {
   @Override
   public CompletableFuture<Void> mayPublish() {
     CompletableFuture<Void> cleared = engine.alarms.cleared();
-    return cleared.isDone() ? credit.available() : cleared;
+    if (!cleared.isDone()) {
+      awaitedAlarm = cleared;
+      return cleared;
+    }
+    CompletableFuture<Void> available = credit.available();
+    if (!available.isDone()) {
+      heldBackAtMs = engine.resources.timers().nowMs();
+    }
+    return available;
   }
 
   @Override
@@ -106,6 +133,65 @@ final class EngineConnection implements Connection {
     closed.complete(null);
   }
 
+  @Override
+  public void describe(Peer described) {
+    peer = described;
+  }
+
+  @Override
+  public String name() {
+    Peer known = peer;
+    return known == null
+        ? "in-process." + serial
+        : text(known.remote()) + " -> " + text(known.local());
+  }
+
+  private static String text(InetSocketAddress address) {
+    return address.getAddress().getHostAddress() + ":" + address.getPort();
+  }
+
+  @Override
+  public String vhostName() {
+    return vhost.name();
+  }
+
+  @Override
+  public String user() {
+    return grant.userName();
+  }
+
+  @Override
+  public @Nullable Peer peer() {
+    return peer;
+  }
+
+  @Override
+  public long openedAtMs() {
+    return openedAtMs;
+  }
+
+  @Override
+  public State state() {
+    CompletableFuture<Void> awaited = awaitedAlarm;
+    if (alarm() != null) {
+      return awaited != null && !awaited.isDone() ? State.BLOCKED : State.BLOCKING;
+    }
+    return !credit.available().isDone()
+            || engine.resources.timers().nowMs() - heldBackAtMs < FLOW_SHOWN_MS
+        ? State.FLOW
+        : State.RUNNING;
+  }
+
+  @Override
+  public List<SessionView> sessions() {
+    return List.copyOf(sessions);
+  }
+
+  @Override
+  public void kick(String reason) {
+    end(CONNECTION_FORCED.because(reason));
+  }
+
   /** Refuses new work from now on, and tells the owner why. */
   void end(BrokerException reason) {
     endedBy = reason;
@@ -130,5 +216,6 @@ final class EngineConnection implements Connection {
 
   void forget(EngineSession session) {
     sessions.remove(session);
+    traffic.closed(session);
   }
 }

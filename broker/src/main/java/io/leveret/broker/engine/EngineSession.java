@@ -13,6 +13,10 @@ import io.leveret.broker.engine.queue.MessageQueue;
 import io.leveret.broker.engine.queue.Outcome;
 import io.leveret.broker.engine.queue.Resources;
 import io.leveret.broker.engine.routing.Exchange;
+import io.leveret.broker.engine.stats.ConsumerStats;
+import io.leveret.broker.engine.stats.Count;
+import io.leveret.broker.engine.stats.SessionView;
+import io.leveret.broker.engine.stats.Tally;
 import io.leveret.broker.engine.topology.VirtualHost;
 import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.message.Message;
@@ -34,13 +38,14 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Checks each call against the user's permissions, and gathers the session's batch. */
-final class EngineSession implements Session {
+final class EngineSession implements Session, SessionView {
   private static final CompletableFuture<Void> DONE = completedFuture(null);
 
-  private final EngineConnection connection;
+  final EngineConnection connection;
+  final Ledger ledger;
   private final VirtualHost vhost;
   private final Resources resources;
-  private final Ledger ledger;
+
   private final DirectReplies replies;
   private final Publisher publisher;
   private final List<Message> returned = new ArrayList<>();
@@ -48,8 +53,11 @@ final class EngineSession implements Session {
   private @Nullable EngineTransaction transaction;
   private long nextPublishNumber = 1;
   private boolean closed;
+  private volatile int number;
+  private volatile boolean confirms;
 
-  EngineSession(EngineConnection connection) {
+  EngineSession(EngineConnection connection, int number) {
+    this.number = number;
     this.connection = connection;
     this.vhost = connection.vhost;
     this.resources = connection.engine.resources;
@@ -156,6 +164,11 @@ final class EngineSession implements Session {
     } else {
       batch.publish(prepared, targets, notBeforeMs);
     }
+    publisher.count(
+        targets.length > 0
+            ? Count.ROUTED
+            : mandatory ? Count.RETURN_UNROUTABLE : Count.DROP_UNROUTABLE,
+        ledger.tally);
     if (mandatory && targets.length == 0) {
       returned.add(prepared);
     }
@@ -178,7 +191,11 @@ final class EngineSession implements Session {
 
   @Override
   public void release(long tag) {
-    ledger.settle(tag, false, Outcome.RELEASE, batch);
+    release(tag, false);
+  }
+
+  void release(long tag, boolean multiple) {
+    ledger.settle(tag, multiple, Outcome.RELEASE, batch);
   }
 
   @Override
@@ -188,6 +205,7 @@ final class EngineSession implements Session {
 
   @Override
   public void flush(PublishListener listener) {
+    publisher.flushCounts();
     if (!returned.isEmpty()) {
       returned.forEach(listener::returned);
       returned.clear();
@@ -205,6 +223,7 @@ final class EngineSession implements Session {
     }
     Confirms.report(full, nextPublishNumber, synced, listener);
     nextPublishNumber += full.publishCount();
+    ledger.tally.add(Count.CONFIRM, confirms ? full.publishCount() : 0);
   }
 
   @Override
@@ -266,6 +285,47 @@ final class EngineSession implements Session {
       ledger.cancelConsumers();
       connection.forget(this);
     }
+  }
+
+  @Override
+  public void describe(int channel, boolean confirming) {
+    number = channel;
+    confirms = confirming;
+  }
+
+  @Override
+  public int number() {
+    return number;
+  }
+
+  @Override
+  public boolean confirms() {
+    return confirms;
+  }
+
+  @Override
+  public boolean isTransactional() {
+    return transaction != null;
+  }
+
+  @Override
+  public int unacked() {
+    return ledger.size();
+  }
+
+  @Override
+  public int sharedPrefetch() {
+    return ledger.sharedLimit();
+  }
+
+  @Override
+  public Tally tally() {
+    return ledger.tally;
+  }
+
+  @Override
+  public List<ConsumerStats> consumers() {
+    return ledger.consumers();
   }
 
   private void settle(long tag, boolean multiple, Outcome outcome) {

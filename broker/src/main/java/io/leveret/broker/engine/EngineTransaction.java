@@ -9,6 +9,7 @@ import io.leveret.broker.engine.queue.Ledger;
 import io.leveret.broker.engine.queue.MessageQueue;
 import io.leveret.broker.engine.queue.Outcome;
 import io.leveret.broker.engine.queue.Resources;
+import io.leveret.broker.engine.stats.BranchStats;
 import io.leveret.broker.message.Message;
 import io.leveret.broker.session.BranchId;
 import io.leveret.broker.session.BrokerException;
@@ -40,6 +41,7 @@ final class EngineTransaction implements Transaction {
   private boolean stored;
   private long heldBytes;
   private long returnedBytes;
+  private long preparedAtMs;
 
   EngineTransaction(Resources resources, PreparedBranches branches, String vhost, Batch batch) {
     this.resources = resources;
@@ -54,6 +56,7 @@ final class EngineTransaction implements Transaction {
     transaction.state = State.PREPARED;
     transaction.id = id;
     transaction.stored = true;
+    transaction.preparedAtMs = resources.timers().nowMs();
     return transaction;
   }
 
@@ -106,6 +109,7 @@ final class EngineTransaction implements Transaction {
     }
     state = State.PREPARED;
     id = branch;
+    preparedAtMs = resources.timers().nowMs();
     stored = batch.isDurable();
     return stored
         ? resources.journal().commit(PreparedBranches.define(branch, vhost, batch))
@@ -128,6 +132,11 @@ final class EngineTransaction implements Transaction {
   @Override
   public synchronized CompletableFuture<Void> rollback() {
     return state == State.OVER ? DONE : undo(end());
+  }
+
+  synchronized BranchStats stats(BranchId branch) {
+    return new BranchStats(
+        branch, vhost, batch.publishCount(), batch.settlementCount(), preparedAtMs, this);
   }
 
   private CompletableFuture<Void> undo(Changes changes) {

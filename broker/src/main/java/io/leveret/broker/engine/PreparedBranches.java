@@ -7,6 +7,7 @@ import io.leveret.broker.engine.queue.Batch;
 import io.leveret.broker.engine.queue.MessageQueue;
 import io.leveret.broker.engine.queue.PreparedBatch;
 import io.leveret.broker.engine.queue.Resources;
+import io.leveret.broker.engine.stats.BranchStats;
 import io.leveret.broker.engine.topology.Catalog;
 import io.leveret.broker.message.Decoder;
 import io.leveret.broker.message.Encoder;
@@ -14,6 +15,7 @@ import io.leveret.broker.session.BranchId;
 import io.leveret.broker.session.Transaction;
 import io.leveret.broker.store.Changes;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -65,6 +67,12 @@ final class PreparedBranches {
           }
         });
     return visible;
+  }
+
+  List<BranchStats> stats() {
+    return prepared.entrySet().stream()
+        .map(branch -> branch.getValue().stats(branch.getKey()))
+        .toList();
   }
 
   static Changes define(BranchId id, String vhost, Batch batch) {

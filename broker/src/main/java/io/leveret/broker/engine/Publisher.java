@@ -8,6 +8,8 @@ import io.leveret.broker.engine.queue.Arguments;
 import io.leveret.broker.engine.queue.MessageQueue;
 import io.leveret.broker.engine.routing.Exchange;
 import io.leveret.broker.engine.routing.Route;
+import io.leveret.broker.engine.stats.Count;
+import io.leveret.broker.engine.stats.Tally;
 import io.leveret.broker.message.Address;
 import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.message.Message;
@@ -26,6 +28,11 @@ final class Publisher {
 
   private final EngineConnection connection;
   private final DirectReplies replies;
+  private final ExchangeCounts exchangeCounts = new ExchangeCounts();
+
+  /** The counts of the exchange that the last message went to. */
+  private Tally counted = new Tally();
+
   private @Nullable Address routed;
   private long routedVersion;
   private MessageQueue[] targets = NOWHERE;
@@ -57,6 +64,7 @@ final class Publisher {
     if (exchange.spec().type().equals("topic")) {
       connection.grant.checkTopics(Grant.Permission.WRITE, address.exchange(), Route.keys(message));
     }
+    counted = exchangeCounts.of(exchange);
     Route route = new Route(connection.vhost, exchange, message);
     routed = route.followsFromAddress() ? address : null;
     // The right to a user-id may have gone too.
@@ -65,6 +73,18 @@ final class Publisher {
     MessageQueue[] found = route.queues();
     targets = Arrays.equals(found, targets) ? targets : found;
     return targets;
+  }
+
+  /** Counts the last message, for its exchange and for the session. */
+  void count(Count fate, Tally session) {
+    counted.add(Count.PUBLISH, 1);
+    counted.add(fate, 1);
+    session.add(Count.PUBLISH, 1);
+    session.add(fate, 1);
+  }
+
+  void flushCounts() {
+    routed = exchangeCounts.flush() ? routed : null;
   }
 
   /** Checks a message's properties, and returns it as its consumers will see it. */

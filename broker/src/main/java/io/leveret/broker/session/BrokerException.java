@@ -34,6 +34,11 @@ public final class BrokerException extends RuntimeException {
             .formatted(Long.toUnsignedString(bodyBytes), limit));
   }
 
+  /** Returns the message without the code in front. */
+  public String reason() {
+    return String.valueOf(getMessage()).substring((code + " - ").length());
+  }
+
   public ReplyCode code() {
     return code;
   }

@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 public interface Connection extends AutoCloseable {
   Session openSession();
 
+  /** Tells operators who is at the other end. */
+  default void describe(Peer peer) {}
+
   /** Starts a transaction, which may span sessions and connections, and outlive them. */
   Transaction begin();
 

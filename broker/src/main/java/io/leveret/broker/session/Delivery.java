@@ -18,6 +18,13 @@ public interface Delivery {
   /** Returns when it entered the queue, in epoch ms. Its TTL runs from then. */
   long enqueuedAtMs();
 
+  /**
+   * Returns its place in the queue, for {@link SubscriptionSpec#PLACE}, or -1 if that is unknown.
+   */
+  default long place() {
+    return -1;
+  }
+
   /** Notes why it failed. If this attempt was its last, the header {@code x-exception} says so. */
   void explainFailure(String cause);
 }

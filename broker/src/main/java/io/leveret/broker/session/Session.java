@@ -114,6 +114,9 @@ public interface Session extends AutoCloseable {
   /** Fails with {@code PRECONDITION_FAILED} if a delivery has outlasted the consumer timeout. */
   void checkConsumerTimeout();
 
+  /** Tells operators which channel it serves, and whether that confirms its publishes. */
+  default void describe(int channel, boolean confirms) {}
+
   /**
    * Flushes, cancels the subscriptions and requeues what is unsettled. An enlisted transaction goes
    * on. A second call does nothing.

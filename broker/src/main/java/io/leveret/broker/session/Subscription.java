@@ -19,6 +19,9 @@ public interface Subscription {
   /** Returns the number of ready messages in the queue. */
   long backlog();
 
+  /** Gives it the name that operators see. */
+  default void describe(String tag) {}
+
   /** Gives back what was set aside, and takes nothing more until the next poll. */
   void pause();
 

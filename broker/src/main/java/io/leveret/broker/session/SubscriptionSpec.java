@@ -29,6 +29,9 @@ public record SubscriptionSpec(
    */
   public static final String GROUPS = "x-message-groups";
 
+  /** The argument that limits it to the one message at a {@link Delivery#place}. */
+  public static final String PLACE = "x-place";
+
   /** When messages are set aside for a subscription. */
   public enum Mode {
     /** Ahead of its polls, in batches: for a client across a network. */

@@ -1,6 +1,7 @@
 package io.leveret.broker.engine.queue;
 
 import static io.leveret.broker.session.ReplyCode.PRECONDITION_FAILED;
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.leveret.broker.message.Message;
@@ -72,6 +73,7 @@ public final class Batch {
   public void move(Entry from, Message message, MessageQueue[] targets, boolean ignoresLimits) {
     add(message, targets, 0, from, ignoresLimits);
     settle(from, Outcome.ACK);
+    requireNonNull(lastSettled).acks--; // No client has acked it.
   }
 
   private void add(
@@ -114,6 +116,8 @@ public final class Batch {
     }
     entry.outcome = outcome;
     lastSettled.settled.add(entry);
+    lastSettled.acks += outcome == Outcome.ACK ? 1 : 0;
+    lastSettled.nacks += outcome == Outcome.REQUEUE || outcome == Outcome.REJECT ? 1 : 0;
   }
 
   public boolean isEmpty() {
@@ -122,6 +126,10 @@ public final class Batch {
 
   public int publishCount() {
     return publishes.size();
+  }
+
+  public int settlementCount() {
+    return visits.values().stream().mapToInt(visit -> visit.settled.size()).sum();
   }
 
   /** Returns the heap that its messages take. */
@@ -232,6 +240,8 @@ public final class Batch {
     for (Visit visit : visits.values()) {
       visit.settled.forEach(settled);
       visit.settled.clear();
+      visit.acks = 0;
+      visit.nacks = 0;
       if (visit.state == Visit.State.RESERVED) {
         visit.queue.end(visit, Visit.State.ABANDONED);
       } else {

@@ -36,6 +36,10 @@ final class Consumers {
     return counted;
   }
 
+  boolean isActive(QueueConsumer consumer) {
+    return !singleActive || consumer == active;
+  }
+
   boolean anyHonoursGroups() {
     return honouringGroups > 0;
   }

@@ -2,6 +2,7 @@ package io.leveret.broker.engine.queue;
 
 import static java.util.Objects.requireNonNull;
 
+import io.leveret.broker.engine.stats.Count;
 import io.leveret.broker.session.RetryPolicy;
 import io.leveret.broker.session.SubscriptionSpec;
 import java.util.ArrayList;
@@ -185,6 +186,7 @@ final class Dispatcher {
 
   /** Ends a taken entry's stay. One that is past its delivery limit always has somewhere to go. */
   void deadLetter(Entry entry, Departure.Reason reason) {
+    queue.tally.add(Count.DEAD_LETTER, 1);
     groups.leave(entry);
     if (reason == Departure.Reason.DELIVERY_LIMIT || queue.config().deadLetterExchange() != null) {
       departures.add(entry, reason);

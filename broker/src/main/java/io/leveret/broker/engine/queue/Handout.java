@@ -54,6 +54,11 @@ final class Handout implements Delivery {
   }
 
   @Override
+  public long place() {
+    return Cursor.placeOf(entry);
+  }
+
+  @Override
   public void explainFailure(String cause) {
     entry.failure = cause.substring(0, Math.min(cause.length(), MAX_FAILURE_CHARS));
   }

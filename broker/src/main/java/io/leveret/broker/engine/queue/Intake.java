@@ -1,5 +1,6 @@
 package io.leveret.broker.engine.queue;
 
+import io.leveret.broker.engine.stats.Count;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
@@ -84,6 +85,7 @@ final class Intake {
     } else if (queue.isDeleted()) {
       pager.discard(entry);
     } else if (entry.getsIn()) {
+      queue.tally.add(Count.PUBLISH, 1);
       if (entry.lane.number < Schedule.FIRST_LANE) {
         entry.lane.add(entry);
         enqueued++;

@@ -1,13 +1,19 @@
 package io.leveret.broker.engine.queue;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.leveret.broker.message.Message;
 import io.leveret.broker.store.ListSummary;
 import io.leveret.broker.store.StoredMessage;
 import io.leveret.broker.util.SortedLongMap;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -128,6 +134,36 @@ final class Lane {
   /** Ends a taken entry. Its removal must be on its way to the journal already. */
   void forget(Entry entry) {
     taken.remove(entry.key);
+  }
+
+  /** Works out again when its messages expire, as the queue's TTL has changed. */
+  void reviewExpiry(QueueConfig config) {
+    Consumer<Entry> review =
+        entry ->
+            entry.expiresAtMs =
+                entry.message == null ? 0 : config.expiresAtMs(entry.message, entry.enqueuedAtMs);
+    resident.forEach(review);
+    taken.forEach(review);
+    pagedExpiryMs = 0;
+  }
+
+  /** Shows the first ready messages by key, and leaves them. It may give twice as many. */
+  CompletableFuture<SortedMap<Long, Message>> preview(int count) {
+    SortedMap<Long, Message> first = new TreeMap<>();
+    for (Entry entry = resident.first();
+        entry != null && first.size() < count;
+        entry = resident.ceiling(entry.key + 1)) {
+      first.put(entry.key, entry.message());
+    }
+    return pagedCount == 0
+        ? completedFuture(first)
+        : pager
+            .preview(list, firstOnDisk(START), count)
+            .thenApply(
+                found -> {
+                  found.forEach(stored -> first.put(stored.key(), stored.message()));
+                  return first;
+                });
   }
 
   /** Notes in the journal that a client may have seen the entries that are out. */

@@ -1,7 +1,12 @@
 package io.leveret.broker.engine.queue;
 
 import static io.leveret.broker.session.ReplyCode.PRECONDITION_FAILED;
+import static java.util.Objects.requireNonNull;
 
+import io.leveret.broker.engine.stats.ConsumerStats;
+import io.leveret.broker.engine.stats.Count;
+import io.leveret.broker.engine.stats.Tally;
+import io.leveret.broker.message.Message;
 import io.leveret.broker.util.SortedLongMap;
 import io.leveret.broker.util.Timers;
 import java.util.List;
@@ -14,6 +19,9 @@ import java.util.concurrent.atomic.AtomicInteger;
  * session's thread uses the first; queues on any thread use the second.
  */
 public final class Ledger {
+  /** What the session has done. Its thread writes it. */
+  public final Tally tally = new Tally();
+
   private final Timers timers;
   private final SortedLongMap<Entry> unsettled = new SortedLongMap<>();
   private final Set<QueueConsumer> consumers = ConcurrentHashMap.newKeySet();
@@ -27,6 +35,7 @@ public final class Ledger {
 
   /** Moves deliveries, chosen as {@code basic.ack} chooses them, into a batch. */
   public void settle(long tag, boolean multiple, Outcome outcome, Batch batch) {
+    int before = unsettled.size();
     boolean all = multiple && tag == 0;
     Entry named = all ? null : unsettled.remove(tag);
     if (named == null && !all) {
@@ -40,6 +49,31 @@ public final class Ledger {
     if (named != null) {
       batch.settle(named, outcome);
     }
+    if (outcome != Outcome.RELEASE) {
+      tally.add(outcome == Outcome.ACK ? Count.ACK : Count.NACK, (long) before - unsettled.size());
+    }
+  }
+
+  /** Has a batch take a delivery out of its queue, and put a message in another. */
+  public void move(long tag, Message message, MessageQueue target, Batch batch) {
+    batch.move(requireNonNull(unsettled.remove(tag)), message, new MessageQueue[] {target}, false);
+  }
+
+  /** Returns the number of unsettled deliveries. On another thread it may be a moment old. */
+  public int size() {
+    return unsettled.size();
+  }
+
+  public int sharedLimit() {
+    return sharedLimit;
+  }
+
+  /** Lists the consumers. Any thread may call it. */
+  public List<ConsumerStats> consumers() {
+    return consumers.stream()
+        .filter(QueueConsumer::counts)
+        .map(consumer -> consumer.queue.statsOf(consumer))
+        .toList();
   }
 
   /** Fails if the oldest delivery has been out for too long. */

@@ -4,6 +4,13 @@ import static io.leveret.broker.session.ReplyCode.NOT_FOUND;
 import static io.leveret.broker.session.ReplyCode.PRECONDITION_FAILED;
 
 import io.leveret.broker.engine.flow.Pageable;
+import io.leveret.broker.engine.policy.AppliedPolicy;
+import io.leveret.broker.engine.stats.ConsumerStats;
+import io.leveret.broker.engine.stats.Count;
+import io.leveret.broker.engine.stats.DelayedMessage;
+import io.leveret.broker.engine.stats.QueueStats;
+import io.leveret.broker.engine.stats.Tally;
+import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.message.Message;
 import io.leveret.broker.session.QueueInfo;
 import io.leveret.broker.session.QueueSpec;
@@ -17,7 +24,9 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,10 +44,13 @@ public class MessageQueue implements Pageable {
   private static final long PAGE_OUT_BYTES = 4 << 20;
 
   final @Nullable DuplicateWindow duplicates;
+  final Tally tally = new Tally();
+  long unacked;
   private final long id;
   private final QueueSpec spec;
   private final String description;
-  private final QueueConfig config;
+  private volatile QueueConfig config;
+  private volatile AppliedPolicy policy = AppliedPolicy.NONE;
   private final Resources resources;
   private final QueueHost host;
   private final Pager pager;
@@ -51,6 +63,7 @@ public class MessageQueue implements Pageable {
   private final Set<QueueConsumer> awaitingDrain = new LinkedHashSet<>();
   private volatile @Nullable ToLongFunction<Message> delays;
   private volatile boolean deleted;
+  private volatile boolean started;
   private boolean stopped;
   private long lastUsedMs;
   private long timerAtMs = Entry.NEVER;
@@ -124,6 +137,59 @@ public class MessageQueue implements Pageable {
     return new QueueInfo(spec, dispatcher.readyCount(), dispatcher.consumers.count());
   }
 
+  public synchronized QueueStats stats() {
+    return new QueueStats(
+        dispatcher.readyCount(),
+        backlog.bodyBytes(),
+        unacked,
+        schedule.size(),
+        dispatcher.consumers.count(),
+        tally.copy());
+  }
+
+  /** Returns its counts without taking its lock, so they may be a moment old. */
+  public Tally tally() {
+    return tally.copy();
+  }
+
+  /** Shows the delayed messages that are due first. */
+  public synchronized CompletableFuture<List<DelayedMessage>> delayed(int count) {
+    return schedule.preview(count);
+  }
+
+  /** Tells whether it stands behind direct reply-to, and so is no queue to users. */
+  public boolean isPrivate() {
+    return spec.name().startsWith("amq.rabbitmq.reply-to.");
+  }
+
+  public AppliedPolicy policy() {
+    return policy;
+  }
+
+  /** Puts it under other policies. They hold for the messages that it has already, too. */
+  public void setPolicy(AppliedPolicy next) {
+    if (!next.equals(policy)) {
+      policy = next;
+      reconfigure(next.over(spec.arguments()));
+    }
+  }
+
+  protected synchronized void reconfigure(FieldTable arguments) {
+    QueueConfig before = config;
+    config =
+        QueueConfig.of(
+            new QueueSpec(
+                spec.name(), spec.durable(), spec.exclusive(), spec.autoDelete(), arguments),
+            before.type(),
+            description);
+    if (config.messageTtlMs() != before.messageTtlMs()) {
+      Stream.of(backlog.lanes()).forEach(lane -> lane.reviewExpiry(config));
+    }
+    if (started) {
+      touch();
+    }
+  }
+
   /** Takes over one of its lists from an earlier run. */
   public synchronized void restore(long list, ListSummary stored) {
     int number = laneNumber(list);
@@ -141,6 +207,7 @@ public class MessageQueue implements Pageable {
 
   /** Sets it going, once it has been declared or restored. */
   public void start() {
+    started = true;
     touch();
   }
 
@@ -249,6 +316,10 @@ public class MessageQueue implements Pageable {
     return STATE_PREFIX + id + "/" + key;
   }
 
+  synchronized ConsumerStats statsOf(QueueConsumer consumer) {
+    return consumer.stats(dispatcher.consumers.isActive(consumer));
+  }
+
   Entry newEntry(Message message) {
     return new Entry(this, backlog.lowest(), message, message.body().length);
   }
@@ -277,6 +348,8 @@ public class MessageQueue implements Pageable {
   /** Carries out a visit, and tells whether that sent messages to the disk. */
   synchronized boolean end(Visit visit, Visit.State state) {
     visit.state = state;
+    tally.add(Count.ACK, visit.acks);
+    tally.add(Count.NACK, visit.nacks);
     for (Entry entry : visit.settled) {
       dispatcher.settle(entry, entry.outcome, visit.timeMs);
     }

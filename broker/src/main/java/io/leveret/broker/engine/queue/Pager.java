@@ -4,6 +4,7 @@ import io.leveret.broker.engine.flow.MemoryBudget;
 import io.leveret.broker.store.Changes;
 import io.leveret.broker.store.StoredMessage;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -98,6 +99,11 @@ final class Pager {
                                     then.accept(read);
                                   }
                                 })));
+  }
+
+  /** Reads for someone who only looks. */
+  CompletableFuture<List<StoredMessage>> preview(long list, long firstKey, int count) {
+    return resources.journal().read(list, firstKey, KeyRanges.NONE, count, memory.share());
   }
 
   /** Forgets the gathered changes, which deleting the queue makes needless. */

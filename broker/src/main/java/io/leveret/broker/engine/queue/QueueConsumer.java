@@ -1,6 +1,8 @@
 package io.leveret.broker.engine.queue;
 
 import io.leveret.broker.engine.flow.MemoryBudget;
+import io.leveret.broker.engine.stats.ConsumerStats;
+import io.leveret.broker.engine.stats.Count;
 import io.leveret.broker.selector.Selector;
 import io.leveret.broker.session.Delivery;
 import io.leveret.broker.session.Subscription;
@@ -35,10 +37,14 @@ final class QueueConsumer implements Subscription {
   private final SubscriptionListener listener;
   private final MemoryBudget memory;
   private final boolean onDemand;
+  private final Count delivery;
+  private volatile String tag = "";
 
   // The owner's thread alone uses these.
   private Deque<Handout> polling = new ArrayDeque<>();
   private final List<Entry> autoAcked = new ArrayList<>();
+  private int polled;
+  private int repeated;
 
   // The queue's lock guards the rest.
   private Deque<Handout> inbox = new ArrayDeque<>();
@@ -68,8 +74,15 @@ final class QueueConsumer implements Subscription {
         (int) arguments.number("x-priority", Integer.MIN_VALUE, Integer.MAX_VALUE).orElse(0);
     this.honoursGroups = arguments.flag(SubscriptionSpec.GROUPS) && !browses();
     Selector selector = arguments.selector();
+    long place = arguments.number(SubscriptionSpec.PLACE, 0, Long.MAX_VALUE).orElse(-1);
     this.cursor =
-        selector != null || browses() ? new Cursor(selector, queue.config().maxPriority()) : null;
+        selector != null || browses() || place >= 0
+            ? new Cursor(selector, queue.config().maxPriority(), place)
+            : null;
+    this.delivery =
+        spec.mode() == SubscriptionSpec.Mode.GET
+            ? (spec.noAck() ? Count.GET_NO_ACK : Count.GET)
+            : (spec.noAck() ? Count.DELIVER_NO_ACK : Count.DELIVER);
     this.onDemand =
         spec.mode() == SubscriptionSpec.Mode.PULL || spec.mode() == SubscriptionSpec.Mode.GET;
     this.wanted = spec.mode() == SubscriptionSpec.Mode.PUSH;
@@ -86,6 +99,8 @@ final class QueueConsumer implements Subscription {
       return next;
     }
     next.tag = ledger.nextTag();
+    polled++;
+    repeated += next.redelivered() ? 1 : 0;
     if (!spec.noAck()) {
       next.entry.tag = next.tag;
       ledger.record(next.entry);
@@ -117,6 +132,27 @@ final class QueueConsumer implements Subscription {
   public void cancel() {
     queue.unsubscribe(this, autoAcked);
     ledger.leave(this);
+  }
+
+  @Override
+  public void describe(String name) {
+    tag = name;
+  }
+
+  ConsumerStats stats(boolean active) {
+    return new ConsumerStats(tag, queue.spec().name(), spec, spec.noAck() ? 0 : unsettled, active);
+  }
+
+  /** Counts what the owner, who is the caller, has polled since the last time. */
+  void report() {
+    if (polled > 0) {
+      queue.tally.add(delivery, polled);
+      queue.tally.add(Count.REDELIVER, repeated);
+      ledger.tally.add(delivery, polled);
+      ledger.tally.add(Count.REDELIVER, repeated);
+      polled = 0;
+      repeated = 0;
+    }
   }
 
   boolean browses() {
@@ -152,6 +188,7 @@ final class QueueConsumer implements Subscription {
     if (!browses()) {
       entry.consumer = this;
       unsettled++;
+      queue.unacked += spec.noAck() ? 0 : 1;
       // A client may hold any number of deliveries. Beyond an allowance, the journal keeps them.
       if (!spec.noAck()
           && entry.group == null
@@ -165,6 +202,7 @@ final class QueueConsumer implements Subscription {
 
   void settled(Entry entry) {
     unsettled--;
+    queue.unacked -= spec.noAck() ? 0 : 1;
     heldBytes -= entry.weight();
     ledger.dismiss(entry);
     entry.consumer = null;
@@ -181,6 +219,7 @@ final class QueueConsumer implements Subscription {
 
   /** Hands the inbox to the owner, who is the caller. */
   void swap() {
+    report();
     awaitsSignal = inbox.isEmpty();
     wanted = awaitsSignal || !onDemand;
     Deque<Handout> empty = polling;
@@ -191,6 +230,7 @@ final class QueueConsumer implements Subscription {
 
   /** Takes back what the owner, who is the caller, has not polled. */
   List<Entry> withdraw() {
+    report();
     wanted = false;
     awaitsSignal = false;
     polling.addAll(inbox);

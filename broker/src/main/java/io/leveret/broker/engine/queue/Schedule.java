@@ -1,10 +1,17 @@
 package io.leveret.broker.engine.queue;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.leveret.broker.engine.stats.DelayedMessage;
+import io.leveret.broker.message.Message;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,6 +83,31 @@ final class Schedule {
       lane.take(entry);
     }
     return entry;
+  }
+
+  long size() {
+    long size = 0;
+    for (Lane lane : lanes) {
+      size += lane.size();
+    }
+    return size;
+  }
+
+  /** Shows the messages that are due first. */
+  CompletableFuture<List<DelayedMessage>> preview(int count) {
+    CompletableFuture<Stream<Map.Entry<Long, Message>>> all = completedFuture(Stream.empty());
+    for (Lane lane : lanes) {
+      all =
+          all.thenCombine(
+              lane.preview(count), (some, more) -> Stream.concat(some, more.entrySet().stream()));
+    }
+    return all.thenApply(
+        found ->
+            found
+                .sorted(Map.Entry.comparingByKey())
+                .limit(count)
+                .map(next -> new DelayedMessage(next.getKey() >> SERIAL_BITS, next.getValue()))
+                .toList());
   }
 
   long nextDueMs() {

@@ -17,6 +17,8 @@ final class Visit {
   final List<Entry> settled = new ArrayList<>();
   State state = State.OPEN;
   long timeMs;
+  int acks;
+  int nacks;
 
   Visit(MessageQueue queue) {
     this.queue = queue;

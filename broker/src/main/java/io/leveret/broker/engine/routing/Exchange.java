@@ -2,8 +2,11 @@ package io.leveret.broker.engine.routing;
 
 import static io.leveret.broker.session.ReplyCode.PRECONDITION_FAILED;
 
+import io.leveret.broker.engine.policy.AppliedPolicy;
 import io.leveret.broker.engine.queue.Arguments;
 import io.leveret.broker.engine.queue.MessageQueue;
+import io.leveret.broker.engine.stats.Count;
+import io.leveret.broker.engine.stats.Tally;
 import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.message.Message;
 import io.leveret.broker.session.Binding;
@@ -22,10 +25,12 @@ public final class Exchange {
   private static final String DEDUPLICATING = "x-message-deduplication";
 
   final BindingTable table;
-  final @Nullable String alternate;
+  volatile @Nullable String alternate;
   private final ExchangeSpec spec;
   private final String description;
   private final Map<Binding, Link> links = new LinkedHashMap<>();
+  private final Tally tally = new Tally();
+  private volatile AppliedPolicy policy = AppliedPolicy.NONE;
   private @Nullable MessageQueue waitingRoom;
 
   /** Checks a declaration, and makes an exchange with no bindings. */
@@ -71,6 +76,31 @@ public final class Exchange {
 
   public String description() {
     return description;
+  }
+
+  public AppliedPolicy policy() {
+    return policy;
+  }
+
+  public void setPolicy(AppliedPolicy next) {
+    policy = next;
+    alternate = (String) next.over(spec.arguments()).get(ALTERNATE);
+  }
+
+  /** Takes over a session's counts of its publishes here, and clears them. */
+  public void absorb(Tally counted) {
+    if (counted.get(Count.PUBLISH) > 0) {
+      synchronized (tally) {
+        tally.add(counted);
+      }
+      counted.clear();
+    }
+  }
+
+  public Tally tally() {
+    synchronized (tally) {
+      return tally.copy();
+    }
   }
 
   /** Tells whether it holds back messages that have an {@code x-delay} header. */

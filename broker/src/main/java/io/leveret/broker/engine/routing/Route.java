@@ -23,6 +23,19 @@ public final class Route {
     @Nullable MessageQueue findQueue(String name);
   }
 
+  /** Watches a walk. */
+  public interface Tracer {
+    Tracer NONE = new Tracer() {};
+
+    default void entered(Exchange exchange) {}
+
+    default void followed(Link link) {}
+
+    /** No binding matched, so the message goes on to the alternate exchange, if that exists. */
+    default void fellBack(Exchange from, String alternate) {}
+  }
+
+  private final Tracer tracer;
   private final Directory directory;
   private final Message message;
   private final Set<MessageQueue> queues = new LinkedHashSet<>();
@@ -38,6 +51,12 @@ public final class Route {
 
   /** Walks from an exchange, past its waiting room if the message has just left that. */
   public Route(Directory directory, Exchange start, Message message, boolean released) {
+    this(directory, start, message, released, Tracer.NONE);
+  }
+
+  public Route(
+      Directory directory, Exchange start, Message message, boolean released, Tracer tracer) {
+    this.tracer = tracer;
     this.directory = directory;
     this.message = message;
     this.followsFromAddress = !message.properties().hasCopyHeaders();
@@ -85,6 +104,7 @@ public final class Route {
   }
 
   private void visit(Exchange exchange, List<String> keys, boolean released) {
+    tracer.entered(exchange);
     MessageQueue waitingRoom = exchange.waitingRoom();
     followsFromAddress &= waitingRoom == null && !exchange.table.readsMessage();
     if (waitingRoom != null && !released && exchange.holds(message)) {
@@ -102,8 +122,10 @@ public final class Route {
         queues.add(named);
       }
     }
-    if (!matched && exchange.alternate != null) {
-      enter(directory.findExchange(exchange.alternate));
+    String alternate = matched ? null : exchange.alternate;
+    if (alternate != null) {
+      tracer.fellBack(exchange, alternate);
+      enter(directory.findExchange(alternate));
     }
   }
 
@@ -111,6 +133,7 @@ public final class Route {
     followsFromAddress &= link.selector == null;
     if (link.selector == null || link.selector.matches(message, 0)) {
       matched = true;
+      tracer.followed(link);
       if (link.queue != null) {
         queues.add(link.queue);
       }

@@ -10,6 +10,10 @@ import io.leveret.broker.engine.queue.MessageQueue;
 import io.leveret.broker.engine.queue.QueueConfig;
 import io.leveret.broker.engine.queue.QueueHost;
 import io.leveret.broker.engine.queue.Resources;
+import io.leveret.broker.engine.stats.Count;
+import io.leveret.broker.engine.stats.QueueStats;
+import io.leveret.broker.engine.stats.Tally;
+import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.session.QueueInfo;
 import io.leveret.broker.session.QueueSpec;
 import io.leveret.broker.session.Subscription;
@@ -35,11 +39,12 @@ public final class StreamQueue extends MessageQueue {
   private static final String CHECKPOINT = "checkpoint";
 
   final StreamLog log;
-  final StreamConfig retention;
+  volatile StreamConfig retention;
   final Resources resources;
   final Set<StreamReader> readers = ConcurrentHashMap.newKeySet();
   private final LongSupplier queueIds;
-  private @Nullable Archiver archiver;
+  private final Tally formerReaders = new Tally();
+  private volatile @Nullable Archiver archiver;
   private Checkpoint recovered = Checkpoint.EMPTY;
 
   /**
@@ -102,6 +107,38 @@ public final class StreamQueue extends MessageQueue {
   @Override
   public synchronized QueueInfo info() {
     return new QueueInfo(spec(), endOffset() - log.firstOffset(), readers.size());
+  }
+
+  /** Its own deliveries go to the log, so those of its readers are the ones that count. */
+  @Override
+  public synchronized QueueStats stats() {
+    Tally tally = formerReaders.copy();
+    readers.forEach(reader -> tally.add(reader.tally()));
+    tally.add(Count.PUBLISH, super.stats().tally().get(Count.PUBLISH) - tally.get(Count.PUBLISH));
+    return new QueueStats(info().messages(), 0, 0, 0, readers.size(), tally);
+  }
+
+  @Override
+  protected synchronized void reconfigure(FieldTable arguments) {
+    retention = StreamConfig.of(new Arguments(arguments, description()));
+    Archiver running = archiver;
+    if (running != null) {
+      resources.timers().execute(running::trim);
+    }
+  }
+
+  /** Fails unless a stream could take these limits. */
+  public static void checkRetention(Arguments arguments) {
+    StreamConfig.of(arguments);
+  }
+
+  /** Forgets a reader but for its counts, and tells whether it was here. */
+  synchronized boolean retire(StreamReader reader) {
+    boolean removed = readers.remove(reader);
+    if (removed) {
+      formerReaders.add(reader.tally());
+    }
+    return removed;
   }
 
   @Override

@@ -8,6 +8,7 @@ import io.leveret.broker.engine.queue.Departure;
 import io.leveret.broker.engine.queue.Ledger;
 import io.leveret.broker.engine.queue.MessageQueue;
 import io.leveret.broker.engine.queue.QueueHost;
+import io.leveret.broker.engine.stats.Tally;
 import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.message.Message;
 import io.leveret.broker.session.Delivery;
@@ -112,6 +113,16 @@ final class StreamReader implements Subscription, QueueHost {
   }
 
   @Override
+  public void describe(String tag) {
+    subscription.describe(tag);
+  }
+
+  /** Takes no lock, as the stream's is held. */
+  Tally tally() {
+    return own[0].tally();
+  }
+
+  @Override
   public void pause() {
     subscription.pause();
   }
@@ -136,7 +147,7 @@ final class StreamReader implements Subscription, QueueHost {
   }
 
   void end() {
-    if (stream.readers.remove(this)) {
+    if (stream.retire(this)) {
       Changes changes = new Changes();
       own[0].delete(false, false, changes);
       stream.resources.journal().write(changes);

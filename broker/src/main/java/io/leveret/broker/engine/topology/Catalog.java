@@ -2,6 +2,7 @@ package io.leveret.broker.engine.topology;
 
 import static java.util.Objects.requireNonNull;
 
+import io.leveret.broker.engine.policy.VhostRules;
 import io.leveret.broker.engine.queue.MessageQueue;
 import io.leveret.broker.engine.queue.QueueType;
 import io.leveret.broker.engine.routing.Exchange;
@@ -57,10 +58,12 @@ public final class Catalog {
         .forEach(
             in -> {
               String name = in.getLongString();
-              vhosts.put(
-                  name,
+              VirtualHost vhost =
                   new VirtualHost(
-                      name, QueueType.named(in.getLongString()).orElseThrow(), services));
+                      name, QueueType.named(in.getLongString()).orElseThrow(), services);
+              vhost.configure(
+                  vhost.defaultQueueType(), in.hasMore() ? VhostRules.decode(in) : VhostRules.NONE);
+              vhosts.put(name, vhost);
             });
     Function<Decoder, VirtualHost> owner = in -> requireNonNull(vhosts.get(in.getLongString()));
     under(EXCHANGE, definitions)
@@ -147,10 +150,11 @@ public final class Catalog {
     return nextQueueId++;
   }
 
-  public static void add(VirtualHost vhost, Changes changes) {
+  public static void add(
+      VirtualHost vhost, QueueType defaultQueueType, VhostRules rules, Changes changes) {
     changes.define(
         VHOST + vhost.name(),
-        in(vhost).putLongString(vhost.defaultQueueType().toString()).toBytes());
+        rules.encode(in(vhost).putLongString(defaultQueueType.toString())).toBytes());
   }
 
   static void remove(VirtualHost vhost, Changes changes) {

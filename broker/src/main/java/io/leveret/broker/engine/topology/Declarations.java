@@ -4,6 +4,7 @@ import static io.leveret.broker.session.ReplyCode.ACCESS_REFUSED;
 import static io.leveret.broker.session.ReplyCode.PRECONDITION_FAILED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.leveret.broker.engine.policy.VhostRules;
 import io.leveret.broker.engine.queue.Arguments;
 import io.leveret.broker.engine.queue.MessageQueue;
 import io.leveret.broker.engine.queue.QueueConfig;
@@ -45,6 +46,16 @@ final class Declarations {
       throw PRECONDITION_FAILED.because(
           "%s name '%.40s...' is longer than %d bytes"
               .formatted(kind, name, Encoder.MAX_SHORT_STRING));
+    }
+  }
+
+  /** Fails if a vhost may have no more queues, beyond some that are planned. */
+  static void checkRoom(VirtualHost vhost, VhostRules rules, int planned, String queue) {
+    long limit = rules.limit(VhostRules.MAX_QUEUES);
+    if (vhost.queueCount() + planned >= limit) {
+      throw PRECONDITION_FAILED.because(
+          "cannot declare queue \"%s\": queue limit in vhost \"%s\" (%d) is reached"
+              .formatted(queue, vhost.name(), limit));
     }
   }
 

@@ -8,6 +8,7 @@ import static io.leveret.broker.session.ReplyCode.PRECONDITION_FAILED;
 import static io.leveret.broker.session.ReplyCode.RESOURCE_LOCKED;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.leveret.broker.engine.policy.VhostRules;
 import io.leveret.broker.engine.queue.MessageQueue;
 import io.leveret.broker.engine.queue.QueueConfig;
 import io.leveret.broker.engine.queue.QueueHost;
@@ -67,6 +68,7 @@ public final class VirtualHost implements Route.Directory {
   private final Map<Object, Set<Link>> linksByDestination = new HashMap<>();
   private final AtomicLong version = new AtomicLong();
   private volatile QueueType defaultQueueType;
+  private volatile VhostRules rules = VhostRules.NONE;
   private boolean deleted;
 
   /** Whoever finds a durable thing already there must wait until its creation is synced. */
@@ -89,9 +91,27 @@ public final class VirtualHost implements Route.Directory {
     return defaultQueueType;
   }
 
-  public synchronized CompletableFuture<Void> setDefaultQueueType(QueueType type) {
-    defaultQueueType = type;
-    return change(true, changes -> Catalog.add(this, changes));
+  public VhostRules rules() {
+    return rules;
+  }
+
+  /** Returns the queues that users know. */
+  public Stream<MessageQueue> queues() {
+    return queues.values().stream().filter(queue -> !queue.isPrivate());
+  }
+
+  public Stream<Exchange> exchanges() {
+    return exchanges.values().stream();
+  }
+
+  /** Returns the bindings that lead out of an exchange. */
+  public synchronized List<Link> linksFrom(Exchange exchange) {
+    return List.copyOf(exchange.links());
+  }
+
+  /** Returns the bindings that lead to a queue or an exchange. */
+  public synchronized List<Link> linksTo(Object destination) {
+    return List.copyOf(linksByDestination.getOrDefault(destination, Set.of()));
   }
 
   /** Returns a number that changes whenever a route may have. */
@@ -134,12 +154,9 @@ public final class VirtualHost implements Route.Directory {
       Declarations.checkSame(spec, existing);
       return spec.durable() ? lastSync : DONE;
     }
-    Exchange checked = new Exchange(spec, describe("exchange", spec.name()));
-    Declarations.checkName("exchange", spec.name());
-    long waitingRoomId =
-        checked.delays() || checked.deduplicates() ? services.catalog.nextQueueId() : 0;
-    return change(
-        spec.durable(), changes -> Catalog.add(this, addExchange(spec, waitingRoomId), changes));
+
+    Exchange exchange = checkedExchange(spec);
+    return change(spec.durable(), changes -> Catalog.add(this, install(exchange), changes));
   }
 
   public synchronized CompletableFuture<Void> deleteExchange(
@@ -166,7 +183,6 @@ public final class VirtualHost implements Route.Directory {
    */
   public synchronized Declared declareQueue(
       QueueSpec spec, boolean serverNamed, Object connection) {
-    String description = describe("queue", spec.name());
     MessageQueue existing = queues.get(spec.name());
     if (existing != null) {
       if (queue(spec.name(), connection).spec().exclusive() != spec.exclusive()) {
@@ -180,8 +196,10 @@ public final class VirtualHost implements Route.Directory {
     if (!serverNamed) {
       Declarations.checkName("queue", spec.name());
     }
-    QueueType type = Declarations.typeOf(spec, serverNamed, defaultQueueType, description);
-    MessageQueue queue = newQueue(spec, type, services.catalog.nextQueueId(), description);
+    MessageQueue queue = checkedQueue(spec, serverNamed, defaultQueueType);
+    if (!queue.isPrivate()) {
+      Declarations.checkRoom(this, rules, 0, spec.name());
+    }
     // Its definition must reach the journal before a message can, or a sync would not cover both.
     CompletableFuture<Void> synced =
         change(queue.isDurable(), changes -> Catalog.add(this, queue, changes));
@@ -189,7 +207,7 @@ public final class VirtualHost implements Route.Directory {
       owners.put(queue, connection);
     }
     queue.start();
-    queues.put(spec.name(), queue);
+    install(queue);
     version.incrementAndGet();
     return new Declared(queue, synced);
   }
@@ -252,7 +270,65 @@ public final class VirtualHost implements Route.Directory {
     return waitingRooms.get(queue);
   }
 
-  Exchange addExchange(ExchangeSpec spec, long waitingRoomId) {
+  int queueCount() {
+    return queues.size();
+  }
+
+  void configure(QueueType type, VhostRules next) {
+    boolean samePolicies = next.policies().equals(rules.policies());
+    defaultQueueType = type;
+    rules = next;
+    if (!samePolicies) {
+      exchanges.values().forEach(exchange -> Policies.apply(next, exchange));
+      queues.values().forEach(queue -> Policies.apply(next, queue));
+    }
+  }
+
+  /** Notes a durable change that someone else has submitted. */
+  void changed(CompletableFuture<Void> synced) {
+    lastSync = synced;
+    version.incrementAndGet();
+  }
+
+  /** Checks a new exchange, and makes it without adding it. */
+  Exchange checkedExchange(ExchangeSpec spec) {
+    Exchange checked = newExchange(spec, 0);
+    Declarations.checkName("exchange", spec.name());
+    return checked.delays() || checked.deduplicates()
+        ? newExchange(spec, services.catalog.nextQueueId())
+        : checked;
+  }
+
+  /** Checks a new queue, and makes it without adding it. */
+  MessageQueue checkedQueue(QueueSpec spec, boolean serverNamed, QueueType byDefault) {
+    String description = describe("queue", spec.name());
+    QueueType type = Declarations.typeOf(spec, serverNamed, byDefault, description);
+    if (!serverNamed) {
+      Declarations.checkName("queue", spec.name());
+    }
+    return newQueue(spec, type, services.catalog.nextQueueId(), description);
+  }
+
+  Exchange install(Exchange exchange) {
+    MessageQueue waitingRoom = exchange.waitingRoom();
+    if (waitingRoom != null) {
+      waitingRooms.put(waitingRoom, exchange);
+    }
+    Policies.apply(rules, exchange);
+    exchanges.put(exchange.spec().name(), exchange);
+    return exchange;
+  }
+
+  void install(MessageQueue queue) {
+    Policies.apply(rules, queue);
+    queues.put(queue.spec().name(), queue);
+  }
+
+  void addExchange(ExchangeSpec spec, long waitingRoomId) {
+    install(newExchange(spec, waitingRoomId));
+  }
+
+  private Exchange newExchange(ExchangeSpec spec, long waitingRoomId) {
     Exchange exchange = new Exchange(spec, describe("exchange", spec.name()));
     if (waitingRoomId != 0) {
       FieldTable arguments =
@@ -261,14 +337,12 @@ public final class VirtualHost implements Route.Directory {
       MessageQueue queue = newQueue(room, QueueType.QUORUM, waitingRoomId, exchange.description());
       queue.delayBy(exchange.delays() ? Route::delayMs : message -> 1);
       exchange.setWaitingRoom(queue);
-      waitingRooms.put(queue, exchange);
     }
-    exchanges.put(spec.name(), exchange);
     return exchange;
   }
 
   void addQueue(QueueSpec spec, QueueType type, long id) {
-    queues.put(spec.name(), newQueue(spec, type, id, describe("queue", spec.name())));
+    install(newQueue(spec, type, id, describe("queue", spec.name())));
   }
 
   void addLink(Binding binding) {
@@ -295,7 +369,7 @@ public final class VirtualHost implements Route.Directory {
         : new Link(binding, source, queue(binding.destination(), connection), null);
   }
 
-  private Link add(Link link) {
+  Link add(Link link) {
     link.source().add(link);
     linksByDestination
         .computeIfAbsent(link.destination(), destination -> new LinkedHashSet<>(2))
@@ -362,7 +436,7 @@ public final class VirtualHost implements Route.Directory {
     return lastSync;
   }
 
-  private <T> T found(@Nullable T thing, String kind, String thingName) {
+  <T> T found(@Nullable T thing, String kind, String thingName) {
     if (thing == null) {
       throw NOT_FOUND.because("no " + describe(kind, thingName));
     }
