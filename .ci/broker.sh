@@ -3,7 +3,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/tools.sh"
 
 touch "$WORK/broker.log"
-LEVERET_AMQP_PORT=0 LEVERET_DATA_DIR=$WORK/data java -jar broker/target/leveret-broker.jar >"$WORK/broker.log" 2>&1 &
+LEVERET_AMQP_PORT=0 LEVERET_MANAGEMENT_PORT=0 LEVERET_DATA_DIR=$WORK/data java -jar broker/target/leveret-broker.jar >"$WORK/broker.log" 2>&1 &
 on_exit "kill $!; wait $!"
 for _ in $(seq 600); do
   AMQP_PORT=$(sed -n 's|.*is ready on amqp://127.0.0.1:\([0-9]*\).*|\1|p' "$WORK/broker.log")

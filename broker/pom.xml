@@ -23,7 +23,6 @@
         <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-compression</artifactId></exclusion>
         <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-dns</artifactId></exclusion>
         <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-haproxy</artifactId></exclusion>
-        <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-http</artifactId></exclusion>
         <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-http2</artifactId></exclusion>
         <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-http3</artifactId></exclusion>
         <exclusion><groupId>io.netty</groupId><artifactId>netty-codec-marshalling</artifactId></exclusion>
@@ -70,6 +69,28 @@
     </dependency>
 
     <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+      <version>2.22.3</version>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-exposition-textformats</artifactId>
+      <version>1.10.0</version>
+    </dependency>
+    <dependency>
+      <groupId>com.rabbitmq</groupId>
+      <artifactId>http-client</artifactId>
+      <version>5.4.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>2.22.3</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.rabbitmq</groupId>
       <artifactId>amqp-client</artifactId>
       <scope>test</scope>
@@ -88,6 +109,28 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>chart-library</id>
+            <phase>generate-resources</phase>
+            <goals><goal>unpack</goal></goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.webjars.npm</groupId>
+                  <artifactId>uplot</artifactId>
+                  <version>1.6.30</version>
+                  <includes>**/uPlot.iife.min.js,**/uPlot.min.css</includes>
+                  <fileMappers><org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/></fileMappers>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.outputDirectory}/io/leveret/broker/management/console</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>

@@ -76,6 +76,7 @@ public final class LeveretResourceAdapter extends SettingProperties
       // All of them drain at the same time.
       activations.values().forEach(Activation::beginStop);
       activations.values().forEach(Activation::stop);
+      stopping.broker().mdbs().removeAll(activations.values());
       activations.clear();
       running = null;
       stopping.timer().cancel();
@@ -92,16 +93,22 @@ public final class LeveretResourceAdapter extends SettingProperties
     }
     Activation activation = Activation.start(backend(), running().workManager(), factory, ours);
     Activation replaced = activations.put(new Endpoint(factory, spec), activation);
-    if (replaced != null) {
-      replaced.stop();
-    }
+    running().broker().mdbs().add(activation);
+    retire(replaced);
   }
 
   @Override
   public void endpointDeactivation(MessageEndpointFactory factory, ActivationSpec spec) {
-    Activation activation = activations.remove(new Endpoint(factory, spec));
+    retire(activations.remove(new Endpoint(factory, spec)));
+  }
+
+  private void retire(@Nullable Activation activation) {
+    Running current = running;
     if (activation != null) {
       activation.stop();
+      if (current != null) {
+        current.broker().mdbs().remove(activation);
+      }
     }
   }
 

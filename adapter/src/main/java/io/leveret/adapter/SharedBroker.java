@@ -2,6 +2,7 @@ package io.leveret.adapter;
 
 import io.leveret.adapter.backend.Backend;
 import io.leveret.broker.Broker;
+import io.leveret.broker.admin.Mdb;
 import io.leveret.broker.settings.Setting;
 import io.leveret.broker.settings.Settings;
 import io.leveret.broker.settings.StartupException;
@@ -10,6 +11,7 @@ import io.leveret.jms.xa.ResourceManager;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * A running broker and its users. WildFly starts one more adapter instance for each definition
@@ -49,6 +51,10 @@ final class SharedBroker {
       RUNNING.values().remove(shared);
       shared.broker.close();
     }
+  }
+
+  Set<Mdb> mdbs() {
+    return broker.mdbs();
   }
 
   Backend backend() {

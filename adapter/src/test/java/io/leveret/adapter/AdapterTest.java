@@ -89,6 +89,7 @@ class AdapterTest {
     try (Container second = new Container(data)) {
       second.adapter.setDataDir(null);
       second.adapter.setAmqpPort("");
+      second.adapter.setManagementPort("");
       second.start();
       server
           .jms()

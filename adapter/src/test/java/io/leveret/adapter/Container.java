@@ -58,6 +58,7 @@ final class Container implements AutoCloseable {
   Container(Path data) {
     adapter.setDataDir(data.toString());
     adapter.setAmqpPort("0");
+    adapter.setManagementPort("0");
   }
 
   void start() throws ResourceException {
@@ -89,6 +90,7 @@ final class Container implements AutoCloseable {
                 switch (method.getName()) {
                   case "createEndpoint" -> new Endpoint((XAResource) arguments[0], bean);
                   case "getActivationName" -> "shop/Bean";
+                  case "getEndpointClass" -> Bean.class;
                   case "hashCode" -> System.identityHashCode(self);
                   case "equals" -> self == arguments[0];
                   default -> null;

@@ -6,12 +6,15 @@ import static java.lang.System.Logger.Level.WARNING;
 import io.leveret.broker.access.Logins;
 import io.leveret.broker.access.Users;
 import io.leveret.broker.admin.Administration;
+import io.leveret.broker.admin.Mdb;
 import io.leveret.broker.amqp.AmqpListener;
 import io.leveret.broker.amqp.AmqpOptions;
 import io.leveret.broker.amqp.Gate;
 import io.leveret.broker.engine.Engine;
 import io.leveret.broker.engine.EngineOptions;
 import io.leveret.broker.engine.queue.QueueType;
+import io.leveret.broker.management.Management;
+import io.leveret.broker.management.definitions.StartupFile;
 import io.leveret.broker.session.Connector;
 import io.leveret.broker.settings.Setting;
 import io.leveret.broker.settings.Settings;
@@ -35,13 +38,14 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A running broker, inside the caller's JVM.
  *
  * <pre>{@code
- * try (Broker broker = Broker.start(Map.of("amqp.port", "0", "data.dir", "orders-data"))) {
+ * try (Broker broker = Broker.start(Map.of("management.port", "0", "amqp.port", "0", "data.dir", "orders-data"))) {
  *   connectTo(broker.amqpAddress());
  * }
  * }</pre>
@@ -55,12 +59,15 @@ public final class Broker implements AutoCloseable {
   private final Deque<AutoCloseable> parts;
   private final Connector connector;
   private final Administration administration;
+  private final Management management;
+  private final String managementUri;
   private final InetSocketAddress amqpAddress;
   private final @Nullable InetSocketAddress amqpTlsAddress;
 
   private Broker(Settings settings, Deque<AutoCloseable> parts) throws IOException {
     this.parts = parts;
     ServerTls tls = ServerTls.from(settings).orElse(null);
+    Optional<StartupFile> definitions = StartupFile.from(settings);
     Disk disk = LocalDisk.open(settings.get(Setting.DATA_DIR));
     parts.push(disk);
     long budget = settings.get(Setting.MEMORY_BUDGET);
@@ -78,14 +85,24 @@ public final class Broker implements AutoCloseable {
     Engine engine =
         new Engine(journal, timers, engineOptions(settings, budget - budget / INDEX_SHARE));
     Users users = new Users();
-    this.administration = new Administration(engine, journal, users, settings);
+    this.administration =
+        new Administration(
+            engine,
+            journal,
+            users,
+            settings,
+            definitions.filter(file -> file.definitions().hasUsers()).isPresent());
     journal.start();
     parts.push(engine::stopQueues);
+    definitions.ifPresent(file -> file.applyTo(administration));
     Logins logins = new Logins(users);
     parts.push(logins);
     AmqpListener listener = new AmqpListener(amqpOptions(settings));
     parts.push(listener);
     parts.push(engine);
+    this.management =
+        new Management(settings, engine, journal, timers, users, logins, administration);
+    parts.push(management);
     Entrance entrance = new Entrance(engine, users, logins);
     this.connector = entrance;
     this.amqpAddress =
@@ -95,12 +112,17 @@ public final class Broker implements AutoCloseable {
             ? null
             : listen(
                 settings, Setting.AMQP_TLS_HOST, Setting.AMQP_TLS_PORT, listener, entrance, tls);
+    this.managementUri = management.listen(settings, tls);
+    amqpTlsAddress().ifPresent(address -> management.announce("amqp/ssl", address));
+    management.announce("amqp", amqpAddress);
     LOG.log(
         INFO,
         "Leveret listens on "
             + amqpUri()
             + amqpTlsAddress().map(at -> " and " + uri("amqps", at)).orElse("")
-            + ", with its data in "
+            + ", with its console on "
+            + managementUri
+            + " and its data in "
             + settings.get(Setting.DATA_DIR));
   }
 
@@ -149,6 +171,18 @@ public final class Broker implements AutoCloseable {
   /** Returns the address of AMQP over TLS, if that is set up. */
   public Optional<InetSocketAddress> amqpTlsAddress() {
     return Optional.ofNullable(amqpTlsAddress);
+  }
+
+  /**
+   * Returns the address of the console and the HTTP API, such as {@code http://127.0.0.1:15672}.
+   */
+  public String managementUri() {
+    return managementUri;
+  }
+
+  /** Returns the MDBs that operators see. The adapter adds and removes them. */
+  public Set<Mdb> mdbs() {
+    return management.mdbs();
   }
 
   /** Returns the way in for code in this JVM, which needs no socket. */

@@ -28,18 +28,33 @@ class StartupTest {
   @Test
   void aPortInUseIsNamedAndTheFolderIsLeftFree() {
     Map<String, String> taken =
-        Map.of("amqp.port", "" + running.port(), "data.dir", folder.toString());
+        Map.of(
+            "management.port",
+            "0",
+            "amqp.port",
+            "" + running.port(),
+            "data.dir",
+            folder.toString());
 
     assertThatThrownBy(() -> Broker.start(taken))
         .isInstanceOf(StartupException.class)
         .hasMessageContainingAll("port " + running.port(), "in use", "LEVERET_AMQP_PORT");
-    Broker.start(Map.of("amqp.port", "0", "data.dir", folder.toString())).close();
+    Broker.start(Map.of("management.port", "0", "amqp.port", "0", "data.dir", folder.toString()))
+        .close();
   }
 
   @Test
   void aLockedFolderTurnsAwayBrokersInThisProcessAndThenStillThoseInOthers() throws Exception {
     assertThatThrownBy(
-            () -> Broker.start(Map.of("amqp.port", "0", "data.dir", running.folder().toString())))
+            () ->
+                Broker.start(
+                    Map.of(
+                        "management.port",
+                        "0",
+                        "amqp.port",
+                        "0",
+                        "data.dir",
+                        running.folder().toString())))
         .hasMessageContainingAll(
             running.folder().toString(), "locked by another broker", "LEVERET_DATA_DIR");
 
@@ -55,7 +70,10 @@ class StartupTest {
   void aFileInPlaceOfTheFolderIsNamed() throws IOException {
     Path file = Files.createFile(folder.resolve("plain"));
 
-    assertThatThrownBy(() -> Broker.start(Map.of("amqp.port", "0", "data.dir", file.toString())))
+    assertThatThrownBy(
+            () ->
+                Broker.start(
+                    Map.of("management.port", "0", "amqp.port", "0", "data.dir", file.toString())))
         .hasMessageContainingAll("Cannot use the data folder " + file, "LEVERET_DATA_DIR");
   }
 

@@ -87,7 +87,8 @@ final class TestBroker implements BeforeEachCallback, AfterEachCallback {
   }
 
   private void start() {
-    settings.putAll(Map.of("data.dir", folder.toString(), "amqp.port", "0"));
+    settings.putAll(
+        Map.of("data.dir", folder.toString(), "management.port", "0", "amqp.port", "0"));
     broker = Broker.start(Settings.load(settings));
     factory =
         remoteOptions == null

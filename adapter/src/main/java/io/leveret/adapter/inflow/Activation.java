@@ -1,6 +1,9 @@
 package io.leveret.adapter.inflow;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.leveret.adapter.backend.Backend;
+import io.leveret.broker.admin.Mdb;
 import jakarta.jms.JMSException;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;
@@ -18,7 +21,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * One deployed MDB and its sessions. It keeps one session waiting for a message, adds more as they
  * all get busy, and lets idle ones go, so a quiet MDB costs the server a single thread.
  */
-public final class Activation {
+public final class Activation implements Mdb {
   private static final Logger LOG = System.getLogger(Activation.class.getName());
   private static final Duration DRAIN = Duration.ofSeconds(10);
 
@@ -33,6 +36,7 @@ public final class Activation {
   private final AtomicInteger idle = new AtomicInteger();
   private final AtomicBoolean troubled = new AtomicBoolean();
   private volatile boolean stopping;
+  private volatile boolean paused;
   private long drainDeadlineNs;
 
   private Activation(
@@ -100,6 +104,35 @@ public final class Activation {
         session.disconnect();
       }
     }
+  }
+
+  @Override
+  public Status status() {
+    Class<?> bean = endpoints.getEndpointClass();
+    String holdUp =
+        streak.pauseLeftNs() > 0
+            ? "It rests after too many failures in a row"
+            : troubled.get()
+                ? "Delivery fails, and is tried again; the server's log says why"
+                : null;
+    return new Status(
+        bean != null ? bean.getName() : String.valueOf(endpoints.getActivationName()),
+        requireNonNullElse(target.source().location().vhost(), target.login().vhost()),
+        target.source().queue(),
+        paused,
+        holdUp,
+        Math.max(0, sessions.size() - idle.get()),
+        maxSessions);
+  }
+
+  @Override
+  public void setPaused(boolean wanted) {
+    paused = wanted;
+    sessions.forEach(MdbSession::wake);
+  }
+
+  boolean isPaused() {
+    return paused;
   }
 
   boolean isStopping() {

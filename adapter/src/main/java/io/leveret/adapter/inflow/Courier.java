@@ -81,7 +81,7 @@ final class Courier implements AutoCloseable {
     }
     // Until the container is ready, the delivery is one that a pause gives back uncounted.
     next = first;
-    if (activation.streak.pauseLeftNs() > 0) {
+    if (activation.isPaused() || activation.streak.pauseLeftNs() > 0) {
       return true;
     }
     activation.sessionBusy();

@@ -97,7 +97,10 @@ final class MdbSession implements Work, WorkContextProvider {
       endpoint = activation.endpoints.createEndpoint(current.resource());
       while (!activation.isStopping()) {
         long pauseNs = activation.streak.pauseLeftNs();
-        if (pauseNs > 0) {
+        if (activation.isPaused()) {
+          current.pause();
+          await(IDLE_NS);
+        } else if (pauseNs > 0) {
           current.pause();
           rest(pauseNs);
         } else if (!current.deliverNext(endpoint) && !await(IDLE_NS) && activation.retire(this)) {

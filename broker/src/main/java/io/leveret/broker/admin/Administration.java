@@ -41,19 +41,23 @@ public final class Administration {
   /**
    * Restores the accounts, or on the first start creates the default user. The journal must not
    * have been started.
+   *
+   * @param usersFollow whether a definitions file brings users, so that nobody gets guest unasked
    */
   @SuppressWarnings("FutureReturnValueIgnored") // Whatever is acknowledged later syncs the seed.
-  public Administration(Engine engine, Journal journal, Users users, Settings settings) {
+  public Administration(
+      Engine engine, Journal journal, Users users, Settings settings, boolean usersFollow) {
     this.engine = engine;
     this.journal = journal;
     this.users = users;
     NavigableMap<String, byte[]> definitions = journal.definitions();
     users.replace(AccountRecords.restore(definitions));
-    if (!definitions.containsKey(SEEDED)) {
+    boolean asked = settings.find(Setting.DEFAULT_PASSWORD).isPresent();
+    if (!definitions.containsKey(SEEDED) && (asked || (!usersFollow && users.all().isEmpty()))) {
       commit(
           DefaultUser.seed(settings, new Draft(engine, users.all())),
           new Changes().define(SEEDED, new byte[] {1}));
-    } else if (settings.find(Setting.DEFAULT_PASSWORD).isPresent()) {
+    } else if (asked) {
       LOG.log(
           INFO,
           "The data folder has its users already, so "

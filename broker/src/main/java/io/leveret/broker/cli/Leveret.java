@@ -3,7 +3,9 @@ package io.leveret.broker.cli;
 import io.leveret.broker.Broker;
 import io.leveret.broker.settings.Setting;
 import io.leveret.broker.settings.StartupException;
+import io.leveret.broker.util.Text;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
@@ -16,7 +18,13 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "java -jar leveret-broker.jar",
     description = "With no command, runs the broker until Ctrl-C.",
-    subcommands = SalvageCommand.class)
+    subcommands = {
+      SalvageCommand.class,
+      AdminCommands.UserCommands.class,
+      AdminCommands.VhostCommands.class,
+      AdminCommands.PermissionCommands.class,
+      AdminCommands.PolicyCommands.class
+    })
 public final class Leveret implements Callable<Integer> {
   @Option(
       names = {"-h", "--help"},
@@ -28,7 +36,13 @@ public final class Leveret implements Callable<Integer> {
   private Leveret() {}
 
   public static CommandLine commandLine() {
-    CommandLine line = new CommandLine(new Leveret()).setExpandAtFiles(false);
+    CommandLine line = new CommandLine(new Leveret());
+    for (Class<?> commands : List.of(BrokerCommands.class, MessageCommands.class)) {
+      CommandLine.getCommandMethods(commands, null).forEach(line::addSubcommand);
+    }
+    line.setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setExecutionExceptionHandler(Leveret::explain);
     // The settings go in the root's help alone, and as they are: a footer would be a format string.
     Map<String, CommandLine.IHelpSectionRenderer> sections =
         new HashMap<>(line.getHelpSectionMap());
@@ -43,12 +57,22 @@ public final class Leveret implements Callable<Integer> {
       Broker broker = Broker.start(Map.of());
       Runtime.getRuntime().addShutdownHook(new Thread(broker::close));
       System.out.println("Leveret is ready on " + broker.amqpUri());
+      System.out.println("Its console is on " + broker.managementUri());
     } catch (StartupException e) {
       System.err.println("Leveret cannot start. " + e.getMessage());
       return 1;
     }
     Thread.currentThread().join();
     return 0;
+  }
+
+  private static int explain(Exception failure, CommandLine line, CommandLine.ParseResult parsed)
+      throws Exception {
+    if (!(failure instanceof Remote.Failure || failure instanceof IllegalArgumentException)) {
+      throw failure;
+    }
+    line.getErr().println(Text.printable(failure.getMessage()));
+    return failure instanceof Remote.Failure known ? known.exitCode : CommandLine.ExitCode.USAGE;
   }
 
   private static String settings() {

@@ -167,6 +167,27 @@ public final class Setting<T> {
           "distinguished_name",
           "The part of a client certificate that is the user's name for EXTERNAL");
 
+  public static final Setting<InetAddress> MANAGEMENT_HOST =
+      new Setting<>(
+          "management.host",
+          ValueType.HOST,
+          "127.0.0.1",
+          "The address of the console, the HTTP API, metrics and probes");
+  public static final Setting<Integer> MANAGEMENT_PORT =
+      new Setting<>("management.port", ValueType.PORT, "15672", "Their port; 0 takes any free one");
+  public static final Setting<String> MANAGEMENT_TLS =
+      new Setting<>(
+          "management.tls",
+          ValueType.oneOf("false", "true"),
+          "false",
+          "Whether that port speaks HTTPS, with the broker's certificate");
+  public static final Setting<Path> DEFINITIONS_FILE =
+      new Setting<>(
+          "definitions.file",
+          ValueType.PATH,
+          "",
+          "A definitions file, as RabbitMQ exports it, to load at every start");
+
   private final String key;
   private final ValueType<T> type;
   private final String defaultText;

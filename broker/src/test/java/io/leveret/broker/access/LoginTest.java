@@ -162,7 +162,14 @@ class LoginTest {
             () ->
                 Broker.start(
                     Map.of(
-                        "amqp.port", "0", "data.dir", folder.toString(), "default.user", "admin")))
+                        "management.port",
+                        "0",
+                        "amqp.port",
+                        "0",
+                        "data.dir",
+                        folder.toString(),
+                        "default.user",
+                        "admin")))
         .isInstanceOf(StartupException.class)
         .hasMessageContainingAll("LEVERET_DEFAULT_PASSWORD", "needs a password");
   }

@@ -174,7 +174,7 @@ class AdministrationTest {
   }
 
   private static Broker start(String folder) {
-    return Broker.start(Map.of("amqp.port", "0", "data.dir", folder));
+    return Broker.start(Map.of("management.port", "0", "amqp.port", "0", "data.dir", folder));
   }
 
   private Administration admin() {

@@ -34,6 +34,8 @@ class AdmissionTest {
     try (Broker guarded =
         Broker.start(
             Map.of(
+                "management.port",
+                "0",
                 "amqp.port",
                 "0",
                 "data.dir",

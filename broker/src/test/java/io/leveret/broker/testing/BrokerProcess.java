@@ -34,7 +34,14 @@ public final class BrokerProcess implements AutoCloseable {
     ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
     builder
         .environment()
-        .putAll(Map.of("LEVERET_AMQP_PORT", "0", "LEVERET_DATA_DIR", folder.toString()));
+        .putAll(
+            Map.of(
+                "LEVERET_MANAGEMENT_PORT",
+                "0",
+                "LEVERET_AMQP_PORT",
+                "0",
+                "LEVERET_DATA_DIR",
+                folder.toString()));
     process = builder.start();
     new Thread(this::readOutput).start();
   }

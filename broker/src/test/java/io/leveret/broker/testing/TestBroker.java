@@ -20,7 +20,8 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** A real broker for each test, on a free port and in a folder of its own, with real clients. */
 public final class TestBroker implements BeforeEachCallback, AfterEachCallback {
-  private final Map<String, String> settings = new HashMap<>(Map.of("amqp.port", "0"));
+  private final Map<String, String> settings =
+      new HashMap<>(Map.of("management.port", "0", "amqp.port", "0"));
   private final List<Connection> clients = new ArrayList<>();
   private Path folder;
   private Broker broker;

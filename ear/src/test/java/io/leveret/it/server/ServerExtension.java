@@ -52,7 +52,7 @@ public class ServerExtension implements LoadableExtension {
               Broker.start(
                   Map.of(
                       "data.dir", "" + FOLDER.resolve("data"),
-                      "amqp.port", "" + Clients.AMQP_PORT));
+                      "management.port", "0", "amqp.port", "" + Clients.AMQP_PORT));
           Connection connection = Clients.connect("/")) {
         broker
             .administration()

@@ -7,6 +7,7 @@ import java.util.Collection;
  * A number for each {@link Count}. One thread at a time writes it. Others may read it meanwhile,
  * and then see numbers that are a moment old.
  */
+@SuppressWarnings("EnumOrdinal") // An array keeps counting free of boxing, and is never stored.
 public final class Tally {
   private static final int SIZE = Count.values().length;
 

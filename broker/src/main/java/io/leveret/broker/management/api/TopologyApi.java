@@ -1,0 +1,163 @@
+package io.leveret.broker.management.api;
+
+import io.leveret.broker.engine.policy.AppliedPolicy;
+import io.leveret.broker.engine.policy.Policy;
+import io.leveret.broker.engine.queue.MessageQueue;
+import io.leveret.broker.engine.routing.Exchange;
+import io.leveret.broker.engine.stats.QueueStats;
+import io.leveret.broker.engine.topology.VirtualHost;
+import io.leveret.broker.management.definitions.Entries;
+import io.leveret.broker.management.definitions.Export;
+import io.leveret.broker.management.http.Request;
+import io.leveret.broker.management.http.Response;
+import io.leveret.broker.management.http.Role;
+import io.leveret.broker.management.http.Router;
+import io.leveret.broker.management.json.JsonObject;
+import io.leveret.broker.management.metrics.NodeFacts;
+import io.leveret.broker.management.metrics.Sampler;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Queues and exchanges. */
+record TopologyApi(Context broker) {
+  private static final String QUEUE = " /api/queues/:vhost/:name";
+  private static final String EXCHANGE = " /api/exchanges/:vhost/:name";
+
+  void addTo(Router router) {
+    router.add("GET /api/queues/detailed", Role.MANAGEMENT, this::queues);
+    router.addListing("/api/queues", Role.MANAGEMENT, this::queues);
+    router.add(
+        "GET" + QUEUE,
+        Role.MANAGEMENT,
+        request ->
+            queue(broker.vhost(request), broker.queue(request, "name"))
+                .put(
+                    "consumer_details",
+                    new ConnectionsApi(broker)
+                        .consumers(broker.vhost(request), request.path("name")::equals)));
+    router.add("PUT" + QUEUE, Role.MANAGEMENT, this::putQueue);
+    router.add(
+        "DELETE" + QUEUE,
+        Role.MANAGEMENT,
+        request -> {
+          String name = broker.queue(request, "name").spec().name();
+          broker.change(
+              request,
+              session ->
+                  session.deleteQueue(
+                      name,
+                      request.query().flag("if-unused", false),
+                      request.query().flag("if-empty", false)));
+          return Response.NO_CONTENT;
+        });
+    router.add(
+        "DELETE" + QUEUE + "/contents",
+        Role.MANAGEMENT,
+        request -> {
+          broker.change(request, session -> session.purgeQueue(request.path("name")));
+          return Response.NO_CONTENT;
+        });
+    router.addListing(
+        "/api/exchanges",
+        Role.MANAGEMENT,
+        request ->
+            Listing.of(
+                request,
+                broker.vhosts(request).stream()
+                    .flatMap(
+                        vhost ->
+                            vhost
+                                .exchanges()
+                                .map(
+                                    exchange ->
+                                        new Listing.Item(
+                                            vhost.name(),
+                                            exchange.spec().name(),
+                                            () -> exchange(vhost, exchange))))));
+    router.add(
+        "GET" + EXCHANGE,
+        Role.MANAGEMENT,
+        request -> exchange(broker.vhost(request), broker.exchange(request, "name")));
+    router.add("PUT" + EXCHANGE, Role.MANAGEMENT, this::putExchange);
+    router.add(
+        "DELETE" + EXCHANGE,
+        Role.MANAGEMENT,
+        request -> {
+          String name = broker.exchange(request, "name").spec().name();
+          broker.change(
+              request,
+              session -> session.deleteExchange(name, request.query().flag("if-unused", false)));
+          return Response.NO_CONTENT;
+        });
+  }
+
+  private Object queues(Request request) {
+    List<Listing.Item> items = new ArrayList<>();
+    for (VirtualHost vhost : broker.vhosts(request)) {
+      vhost
+          .queues()
+          .forEach(
+              queue ->
+                  items.add(
+                      new Listing.Item(
+                          vhost.name(), queue.spec().name(), () -> queue(vhost, queue))));
+    }
+    return Listing.of(request, items.stream());
+  }
+
+  private Response putQueue(Request request) {
+    if (request.path("name").isEmpty()) {
+      throw new IllegalArgumentException("a queue needs a name");
+    }
+    boolean existed = broker.vhost(request).findQueue(request.path("name")) != null;
+    broker.change(
+        request,
+        session -> session.declareQueue(Entries.queue(request.path("name"), request.json())));
+    return Response.put(existed);
+  }
+
+  private Response putExchange(Request request) {
+    String name = Context.exchangeName(request, "name");
+    boolean existed = broker.vhost(request).findExchange(name) != null;
+    broker.change(
+        request, session -> session.declareExchange(Entries.exchange(name, request.json())));
+    return Response.put(existed);
+  }
+
+  private JsonObject queue(VirtualHost vhost, MessageQueue queue) {
+    QueueStats stats = queue.stats();
+    Sampler.Growth growth = broker.sampler().growth(queue);
+    AppliedPolicy applied = queue.policy();
+    JsonObject json =
+        Export.queue(vhost, queue)
+            .put("type", queue.config().type().toString())
+            .put("exclusive", queue.spec().exclusive())
+            .put("node", NodeFacts.NAME)
+            .put("state", "running")
+            .put("internal", false)
+            .put("consumers", stats.consumers())
+            .putIfPresent("policy", name(applied.policy()))
+            .putIfPresent("operator_policy", name(applied.operatorPolicy()))
+            .put("effective_policy_definition", applied.definition())
+            .put("message_bytes_ready", stats.readyBytes())
+            .put("messages_delayed", stats.delayed())
+            .putIfPresent("message_stats", Figures.ofQueue(stats.tally(), growth));
+    return Figures.depth(json, stats.ready(), stats.unacked(), List.of(growth));
+  }
+
+  private JsonObject exchange(VirtualHost vhost, Exchange exchange) {
+    MessageQueue waitingRoom = exchange.waitingRoom();
+    return Export.exchange(vhost, exchange)
+        .putIfPresent("policy", name(exchange.policy().policy()))
+        .putIfPresent(
+            "messages_delayed", waitingRoom == null ? null : waitingRoom.stats().delayed())
+        .putIfPresent(
+            "message_stats",
+            Figures.ofExchange(exchange.tally(), broker.sampler().growth(exchange)));
+  }
+
+  private static @Nullable String name(@Nullable Policy policy) {
+    return policy == null ? null : policy.name();
+  }
+}

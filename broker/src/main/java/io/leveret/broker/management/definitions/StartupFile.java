@@ -1,0 +1,58 @@
+package io.leveret.broker.management.definitions;
+
+import static java.lang.System.Logger.Level.INFO;
+
+import io.leveret.broker.admin.Administration;
+import io.leveret.broker.session.BrokerException;
+import io.leveret.broker.settings.Setting;
+import io.leveret.broker.settings.Settings;
+import io.leveret.broker.settings.StartupException;
+import io.leveret.broker.util.Text;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/** The definitions file that is loaded at every start. */
+public record StartupFile(Path path, Import definitions) {
+  private static final System.Logger LOG = System.getLogger(StartupFile.class.getName());
+
+  /** Reads the file that the settings name, if they name one. */
+  public static Optional<StartupFile> from(Settings settings) {
+    return settings
+        .find(Setting.DEFINITIONS_FILE)
+        .map(
+            path -> {
+              try {
+                if (Files.size(path) > Import.MAX_BYTES) {
+                  throw failure(path, "it is larger than " + Import.MAX_BYTES + " bytes");
+                }
+                return new StartupFile(path, new Import(Files.readAllBytes(path), null));
+              } catch (IOException e) {
+                throw failure(
+                    path,
+                    e instanceof NoSuchFileException ? "there is no such file" : e.toString());
+              } catch (IllegalArgumentException e) {
+                throw failure(path, e.getMessage());
+              }
+            });
+  }
+
+  public void applyTo(Administration administration) {
+    try {
+      definitions.applyTo(administration).join();
+      LOG.log(INFO, "Loaded the definitions in " + path);
+    } catch (IllegalArgumentException | BrokerException | CompletionException e) {
+      throw failure(path, e.getMessage());
+    }
+  }
+
+  private static StartupException failure(Path path, @Nullable String why) {
+    return new StartupException(
+        "Cannot load %s, which %s names: %s. Nothing of it was applied."
+            .formatted(path, Setting.DEFINITIONS_FILE, Text.printable(why)));
+  }
+}

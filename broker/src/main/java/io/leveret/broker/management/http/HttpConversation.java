@@ -1,0 +1,250 @@
+package io.leveret.broker.management.http;
+
+import static java.lang.System.Logger.Level.DEBUG;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.leveret.broker.access.Account;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.handler.codec.http.QueryStringDecoder;
+import io.netty.util.ReferenceCountUtil;
+import java.io.ByteArrayOutputStream;
+import java.net.InetSocketAddress;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One client's requests, one at a time. A request is routed, measured and logged in from its head,
+ * so that a stranger's body is never kept.
+ */
+@SuppressWarnings(
+    "FutureReturnValueIgnored") // Netty's futures here end in a closed socket either way.
+final class HttpConversation extends ChannelInboundHandlerAdapter {
+  private static final System.Logger LOG = System.getLogger(HttpConversation.class.getName());
+  private static final long PATIENCE_SECONDS = 60;
+  private static final long LINGER_SECONDS = 2;
+  private static final Map<String, String> GUARDS =
+      Map.of(
+          "content-security-policy",
+          "default-src 'self'; frame-ancestors 'none'; form-action 'none'; base-uri 'none'",
+          "x-content-type-options",
+          "nosniff",
+          "referrer-policy",
+          "same-origin",
+          "cache-control",
+          "no-store");
+
+  private record Call(
+      HttpRequest head, Router.Route route, Request request, ByteArrayOutputStream body) {}
+
+  private final HttpListener server;
+  private final Channel socket;
+  private final Deque<Object> unread = new ArrayDeque<>();
+  private @Nullable Call call;
+  private Future<?> login = completedFuture(null);
+  private Future<?> timer = completedFuture(null);
+  private int heldBytes;
+  private boolean busy;
+  private boolean ended;
+
+  HttpConversation(HttpListener server, Channel socket) {
+    this.server = server;
+    this.socket = socket;
+    closeIn(PATIENCE_SECONDS);
+  }
+
+  @Override
+  public void channelRead(ChannelHandlerContext context, Object part) {
+    unread.add(part);
+    read();
+  }
+
+  @Override
+  public void channelInactive(ChannelHandlerContext context) {
+    ended = true;
+    login.cancel(false);
+    timer.cancel(false);
+    releaseBody();
+    read();
+  }
+
+  @Override
+  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    // Its text may quote the client's bytes, and with them a password.
+    LOG.log(DEBUG, () -> "A management connection broke: " + cause.getClass().getName());
+    socket.close();
+  }
+
+  private void read() {
+    for (Object part; (!busy || ended) && (part = unread.poll()) != null; ) {
+      try {
+        if (!ended) {
+          take((HttpObject) part);
+        }
+      } catch (RuntimeException e) {
+        refuse(part instanceof HttpRequest head ? head : null, HttpError.from(e));
+      } finally {
+        ReferenceCountUtil.release(part);
+      }
+    }
+    socket.config().setAutoRead(unread.isEmpty());
+  }
+
+  private void take(HttpObject part) {
+    if (part.decoderResult().isFailure()) {
+      throw new HttpError(
+          400, "bad_request", "The request is not valid HTTP, or its head is too long");
+    }
+    if (part instanceof HttpRequest head) {
+      begin(head);
+    }
+    Call current = call;
+    if (part instanceof HttpContent content && current != null) {
+      int more = content.content().readableBytes();
+      checkSize(current.route, (long) heldBytes + more);
+      server.hold(more);
+      heldBytes += more;
+      current.body.writeBytes(ByteBufUtil.getBytes(content.content()));
+      if (part instanceof LastHttpContent) {
+        run(current);
+      }
+    }
+  }
+
+  private void begin(HttpRequest head) {
+    QueryStringDecoder uri = new QueryStringDecoder(head.uri());
+    Router.Match match = server.router.find(head.method().name(), uri.rawPath());
+    checkSize(match.route(), HttpUtil.getContentLength(head, 0L));
+    Call begun =
+        new Call(
+            head,
+            match.route(),
+            new Request(head.headers(), match.names(), uri.parameters()),
+            new ByteArrayOutputStream());
+    call = begun;
+    if (begun.route.role() != Role.ANYONE) {
+      CompletableFuture<Account> identified =
+          server.doorman.identify(
+              head.headers(), ((InetSocketAddress) socket.remoteAddress()).getAddress());
+      login = identified;
+      busy = true;
+      identified.whenCompleteAsync((account, failure) -> admit(begun, account), socket.eventLoop());
+    }
+  }
+
+  private void admit(Call begun, @Nullable Account account) {
+    busy = false;
+    try {
+      if (account == null) {
+        throw Doorman.refusal();
+      }
+      begun.route.role().check(account);
+      begun.request.account = account;
+      if (HttpUtil.is100ContinueExpected(begun.head)) {
+        socket.writeAndFlush(
+            new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
+      }
+    } catch (HttpError refusal) {
+      refuse(begun.head, refusal);
+    }
+    read();
+  }
+
+  private void run(Call whole) {
+    call = null;
+    busy = true;
+    timer.cancel(false);
+    whole.request.body = whole.body.toByteArray();
+    CompletableFuture.supplyAsync(
+            () -> {
+              Object answer = whole.route.handler().handle(whole.request);
+              return answer instanceof Response response ? response : Response.json(200, answer);
+            },
+            whole.route.role() == Role.ANYONE ? socket.eventLoop() : server.workers)
+        .exceptionally(failure -> HttpError.from(failure).response())
+        .thenAcceptAsync(
+            response -> answer(response, HttpUtil.isKeepAlive(whole.head)), socket.eventLoop());
+  }
+
+  /** The next request waits until this answer has left, so answers cannot pile up. */
+  private void answer(Response response, boolean keepAlive) {
+    releaseBody();
+    closeIn(PATIENCE_SECONDS);
+    socket
+        .writeAndFlush(encode(response, keepAlive))
+        .addListener(
+            sent -> {
+              if (keepAlive) {
+                busy = false;
+                socket.eventLoop().execute(this::read);
+              } else {
+                socket.close();
+              }
+            });
+  }
+
+  /** Closing at once would reset a client that is still sending, before it has read why. */
+  private void refuse(@Nullable HttpRequest head, HttpError error) {
+    Response response = error.response();
+    // The console has its own form, and must not bring up the browser's.
+    if (response.status == 401 && head != null && !head.headers().contains("authorization")) {
+      response = response.with("www-authenticate", "Basic realm=\"Leveret Management\"");
+    }
+    ended = true;
+    call = null;
+    releaseBody();
+    closeIn(LINGER_SECONDS);
+    socket.writeAndFlush(encode(response, false));
+  }
+
+  private static FullHttpResponse encode(Response response, boolean keepAlive) {
+    FullHttpResponse encoded =
+        new DefaultFullHttpResponse(
+            HttpVersion.HTTP_1_1,
+            HttpResponseStatus.valueOf(response.status),
+            Unpooled.wrappedBuffer(response.body));
+    GUARDS.forEach(encoded.headers()::set);
+    response.headers.forEach(encoded.headers()::set);
+    HttpUtil.setContentLength(encoded, response.body.length);
+    HttpUtil.setKeepAlive(encoded, keepAlive);
+    return encoded;
+  }
+
+  private static void checkSize(Router.Route route, long bytes) {
+    if (bytes > route.maxBodyBytes()) {
+      throw new HttpError(
+          413,
+          "too_large",
+          "The body of this request may have %d bytes at most".formatted(route.maxBodyBytes()));
+    }
+  }
+
+  private void releaseBody() {
+    server.hold(-heldBytes);
+    heldBytes = 0;
+  }
+
+  private void closeIn(long seconds) {
+    timer.cancel(false);
+    if (socket.isOpen()) {
+      timer = socket.eventLoop().schedule(() -> socket.close(), seconds, TimeUnit.SECONDS);
+    }
+  }
+}

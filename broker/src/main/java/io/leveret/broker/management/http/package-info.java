@@ -1,0 +1,8 @@
+/**
+ * A small HTTP server: routes, logins and limits. One event loop reads requests and answers those
+ * that need no login; a few workers, which may block, do the rest.
+ */
+@NullMarked
+package io.leveret.broker.management.http;
+
+import org.jspecify.annotations.NullMarked;
