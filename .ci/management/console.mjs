@@ -1,0 +1,100 @@
+// Usage: console.mjs CONSOLE_URL CHROMIUM FOLDER_FOR_SCREENSHOTS
+import assert from 'node:assert/strict';
+import { after, test } from 'node:test';
+import { chromium } from 'playwright-core';
+
+const [url, executablePath, folder] = process.argv.slice(2);
+const MARKUP = '<img src=x onerror=alert(1)>';
+
+const api = (method, path, body) =>
+  fetch(`${url}/api/${path}`, { method, headers: { authorization: `Basic ${btoa('guest:guest')}` }, body: JSON.stringify(body) })
+    .then(async response => (assert.ok(response.ok, path), JSON.parse((await response.text()) || 'null')));
+const order = payload =>
+  api('POST', 'exchanges/%2F/orders/publish', { routing_key: 'order.created', properties: { content_type: 'text/plain' }, payload, payload_encoding: 'string' });
+
+async function until(condition) {
+  for (let tries = 0; !(await condition().catch(() => false)); tries++) {
+    assert.ok(tries < 300, `${condition}`);
+    await new Promise(resolve => setTimeout(resolve, 100));
+  }
+}
+const holds = (queue, count) => until(async () => (await api('GET', `queues/%2F/${queue}`)).messages === count);
+
+const browser = await chromium.launch({ executablePath, args: ['--disable-background-networking', '--disable-component-update', '--disable-quic'] });
+const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+const faults = [];
+page.on('pageerror', error => faults.push(error.stack));
+page.on('console', line => /Content.Security/.test(line.text()) && faults.push(line.text()));
+page.on('request', request => request.url().startsWith(url) || faults.push(`it asked for ${request.url()}`));
+page.on('dialog', dialog => (dialog.type() === 'alert' && faults.push('markup ran'), dialog.accept()));
+after(() => browser.close());
+
+const click = (name, within = page) => within.getByRole('button', { name, exact: true }).click();
+const see = text => page.getByText(text).first().waitFor();
+const shoot = name => page.screenshot({ path: `${folder}/${name}.png` });
+async function open(name) {
+  await page.locator('nav').getByRole('link', { name }).click();
+  await page.locator('h1', { hasText: name }).waitFor();
+}
+const emailBean = () => page.getByRole('row', { name: /EmailBean/ });
+
+test('a wrong password is refused and the right one logs in', async () => {
+  await page.goto(url);
+  await page.getByLabel('User').fill('guest');
+  await page.getByLabel('Password').fill('wrong');
+  await click('Log in');
+  await see('The login was refused.');
+  await page.getByLabel('Password').fill('guest');
+  await click('Log in');
+  await see('order-email');
+});
+
+test('the tracer draws which bindings match', async () => {
+  await open('Route tracer');
+  await page.getByLabel('Exchange').fill('orders');
+  await page.getByLabel('Routing key').fill('order.cancelled');
+  await click('Trace');
+  await page.locator('.trace .hit', { hasText: 'order-audit' }).waitFor();
+  assert.match(await page.locator('.trace .miss').textContent(), /order-email/);
+  await shoot('tracer');
+});
+
+test('a paused MDB leaves its messages, and a dead letter is replayed to it', async () => {
+  await order(`poison ${MARKUP}`);
+  await holds('DLQ', 1);
+  await open('MDBs');
+  await click('Pause', emailBean());
+  await emailBean().getByText('paused').waitFor();
+  await shoot('mdbs');
+
+  await open('Queues');
+  await page.getByRole('link', { name: 'DLQ' }).click();
+  await see('IllegalArgumentException: This order is poison');
+  await see(MARKUP);
+  await shoot('dead-letter');
+  await click('Replay');
+  await see('Moved 1.');
+  for (let i = 0; i < 300; i++) await order(`${i} carrots`);
+  await holds('order-audit', 0);
+  assert.equal((await api('GET', 'queues/%2F/order-email')).messages_ready, 301);
+  assert.equal((await api('GET', 'queues/%2F/DLQ')).messages, 0);
+
+  await open('MDBs');
+  await click('Resume', emailBean());
+  await holds('order-email', 0);
+  await holds('DLQ', 1);
+});
+
+test('every page draws, offline and without a fault', async () => {
+  for (const [name, text] of [['Exchanges', 'amq.topic'], ['Connections', 'the server'], ['Transactions', 'No branch'], ['Policies', 'None.'], ['Admin', 'administrator'], ['Overview', 'order-audit']]) {
+    await open(name);
+    await page.locator('main').getByText(text).first().waitFor();
+    await shoot(name.toLowerCase());
+  }
+  await api('PUT', `queues/%2F/${encodeURIComponent(MARKUP)}`, {});
+  await open('Queues');
+  await page.getByRole('link', { name: MARKUP }).click();
+  await see('No message is ready.');
+  assert.equal(await page.locator('main img').count(), 0);
+  assert.deepEqual(faults, []);
+});
