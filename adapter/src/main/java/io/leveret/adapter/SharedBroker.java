@@ -2,7 +2,7 @@ package io.leveret.adapter;
 
 import io.leveret.adapter.backend.Backend;
 import io.leveret.broker.Broker;
-import io.leveret.broker.admin.Mdb;
+import io.leveret.broker.session.Mdb;
 import io.leveret.broker.settings.Setting;
 import io.leveret.broker.settings.Settings;
 import io.leveret.broker.settings.StartupException;

@@ -3,7 +3,7 @@ package io.leveret.adapter.inflow;
 import static java.util.Objects.requireNonNullElse;
 
 import io.leveret.adapter.backend.Backend;
-import io.leveret.broker.admin.Mdb;
+import io.leveret.broker.session.Mdb;
 import jakarta.jms.JMSException;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;

@@ -1,35 +1,41 @@
 package io.leveret.bench.scale;
 
-import java.net.http.HttpResponse;
-import java.util.Map;
-import java.util.List;
-import java.io.IOException;
-import java.util.concurrent.TimeUnit;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.util.concurrent.Executors;
-import java.util.Base64;
-import java.util.Arrays;
-import java.util.concurrent.ScheduledExecutorService;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.Locale;
+
 import io.leveret.bench.load.Flow;
 import io.leveret.bench.load.Shape;
 import io.leveret.bench.load.Timing;
 import io.leveret.bench.wire.Wire;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
 
-/** Measures the queue list and an open console among 10,000 queues: {@code ConsoleCost BROKER_JAR [ROUNDS]}. */
+/**
+ * Measures the queue list and an open console among 10,000 queues: {@code ConsoleCost BROKER_JAR
+ * [ROUNDS]}.
+ */
 public final class ConsoleCost {
   private static final int QUEUES = 10_000;
   private static final int PAGES_TIMED = 20;
   private static final String DEEPEST = "queues?page=1&sort=messages&sort_reverse=true&page_size=";
 
   /** What the overview, the console's costliest page, asks for every two seconds. */
-  private static final List<String> REFRESH = List.of("health/checks/alarms", "overview", "history", "nodes", DEEPEST + 8);
+  private static final List<String> REFRESH =
+      List.of("health/checks/alarms", "overview", "history", "nodes", DEEPEST + 8);
 
-  private final HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private final HttpClient client =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final Standalone broker;
   private final String address;
 
@@ -39,8 +45,11 @@ public final class ConsoleCost {
   }
 
   public static void main(String[] args) throws IOException, InterruptedException {
-    try (Standalone broker = new Standalone(args[0], "512m"); Wire admin = new Wire(broker.target)) {
-      for (int q = 0; q < QUEUES; q++) { admin.declareQueue("q" + q, Map.of()); }
+    try (Standalone broker = new Standalone(args[0], "512m");
+        Wire admin = new Wire(broker.target)) {
+      for (int q = 0; q < QUEUES; q++) {
+        admin.declareQueue("q" + q, Map.of());
+      }
       ConsoleCost run = new ConsoleCost(broker);
       run.pages("a page of 100 by name", "queues?page=50&page_size=100");
       run.pages("a page of 100 by depth", DEEPEST + 100);
@@ -67,14 +76,23 @@ public final class ConsoleCost {
       closed[round] = flow();
       ScheduledExecutorService tab = Executors.newSingleThreadScheduledExecutor();
       try {
-        ScheduledFuture<?> polling = tab.scheduleAtFixedRate(() -> REFRESH.forEach(this::get), 0, 2, TimeUnit.SECONDS);
+        ScheduledFuture<?> polling =
+            tab.scheduleAtFixedRate(() -> REFRESH.forEach(this::get), 0, 2, TimeUnit.SECONDS);
         open[round] = flow();
-        if (polling.isDone()) { throw new IOException("the console's requests failed"); }
+        if (polling.isDone()) {
+          throw new IOException("the console's requests failed");
+        }
       } finally {
         tab.shutdown();
       }
     }
-    System.out.printf(Locale.ROOT, "messages/s, median of %d: console closed %.0f, open %.0f, a cost of %.1f%%%n", rounds, median(closed), median(open), 100 * (1 - median(open) / median(closed)));
+    System.out.printf(
+        Locale.ROOT,
+        "messages/s, median of %d: console closed %.0f, open %.0f, a cost of %.1f%%%n",
+        rounds,
+        median(closed),
+        median(open),
+        100 * (1 - median(open) / median(closed)));
   }
 
   private double flow() throws IOException, InterruptedException {
@@ -85,10 +103,18 @@ public final class ConsoleCost {
 
   private void get(String path) {
     String login = Base64.getEncoder().encodeToString("guest:guest".getBytes(UTF_8));
-    HttpRequest request = HttpRequest.newBuilder(URI.create(address + "/api/" + path)).header("authorization", "Basic " + login).build();
-    int status = client.sendAsync(request, HttpResponse.BodyHandlers.discarding()).join().statusCode();
-    if (status != 200) { throw new IllegalStateException(path + " answered " + status); }
+    HttpRequest request =
+        HttpRequest.newBuilder(URI.create(address + "/api/" + path))
+            .header("authorization", "Basic " + login)
+            .build();
+    int status =
+        client.sendAsync(request, HttpResponse.BodyHandlers.discarding()).join().statusCode();
+    if (status != 200) {
+      throw new IllegalStateException(path + " answered " + status);
+    }
   }
 
-  private static double median(double[] values) { return Arrays.stream(values).sorted().toArray()[values.length / 2]; }
+  private static double median(double[] values) {
+    return Arrays.stream(values).sorted().toArray()[values.length / 2];
+  }
 }

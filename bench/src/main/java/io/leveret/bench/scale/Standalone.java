@@ -52,12 +52,12 @@ final class Standalone implements Closeable {
   }
 
   /** Reads the address of the management port, which it prints once after each start. */
-String readConsoleAddress() throws IOException {
-String line = String.valueOf(process.inputReader(UTF_8).readLine());
-return line.substring(line.lastIndexOf(' ') + 1);
-}
+  String readConsoleAddress() throws IOException {
+    String line = String.valueOf(process.inputReader(UTF_8).readLine());
+    return line.substring(line.lastIndexOf(' ') + 1);
+  }
 
-/** Returns the heap that is in use after a full collection, in MB. */
+  /** Returns the heap that is in use after a full collection, in MB. */
   double liveHeapMb() throws IOException {
     Process jcmd =
         new ProcessBuilder(tool("jcmd"), "" + process.pid(), "GC.class_histogram").start();

@@ -51,8 +51,12 @@ public class ServerExtension implements LoadableExtension {
       try (Broker broker =
               Broker.start(
                   Map.of(
-                      "data.dir", "" + FOLDER.resolve("data"),
-                      "management.port", "0", "amqp.port", "" + Clients.AMQP_PORT));
+                      "data.dir",
+                      "" + FOLDER.resolve("data"),
+                      "management.port",
+                      "0",
+                      "amqp.port",
+                      "" + Clients.AMQP_PORT));
           Connection connection = Clients.connect("/")) {
         broker
             .administration()

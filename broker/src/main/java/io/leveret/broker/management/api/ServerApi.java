@@ -2,7 +2,6 @@ package io.leveret.broker.management.api;
 
 import static java.lang.System.Logger.Level.WARNING;
 
-import io.leveret.broker.admin.Mdb;
 import io.leveret.broker.engine.queue.MessageQueue;
 import io.leveret.broker.engine.stats.BranchStats;
 import io.leveret.broker.engine.topology.VirtualHost;
@@ -12,6 +11,7 @@ import io.leveret.broker.management.http.Response;
 import io.leveret.broker.management.http.Role;
 import io.leveret.broker.management.http.Router;
 import io.leveret.broker.management.json.JsonObject;
+import io.leveret.broker.session.Mdb;
 import io.leveret.broker.session.Transaction;
 import io.leveret.broker.util.Text;
 import java.util.List;

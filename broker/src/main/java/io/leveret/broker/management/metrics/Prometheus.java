@@ -1,12 +1,12 @@
 package io.leveret.broker.management.metrics;
 
-import io.leveret.broker.admin.Mdb;
 import io.leveret.broker.engine.Engine;
 import io.leveret.broker.engine.stats.ConnectionView;
 import io.leveret.broker.engine.stats.Count;
 import io.leveret.broker.engine.stats.QueueStats;
 import io.leveret.broker.engine.stats.Tally;
 import io.leveret.broker.engine.topology.VirtualHost;
+import io.leveret.broker.session.Mdb;
 import io.leveret.broker.store.Journal;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;

@@ -33,7 +33,9 @@ class ClientJarIT {
   @Timeout(60)
   void aProgramNeedsOnlyTheJarAndTheJmsApi(@TempDir Path folder) throws Exception {
     Path api = Path.of(Message.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-    try (Broker broker = Broker.start(Map.of("data.dir", folder.toString(), "amqp.port", "0"))) {
+    try (Broker broker =
+        Broker.start(
+            Map.of("data.dir", folder.toString(), "amqp.port", "0", "management.port", "0"))) {
       Process program =
           new ProcessBuilder(
                   Path.of(System.getProperty("java.home"), "bin", "java").toString(),

@@ -1,4 +1,4 @@
-package io.leveret.broker.admin;
+package io.leveret.broker.session;
 
 import org.jspecify.annotations.Nullable;
 
