@@ -37,6 +37,7 @@ final class Container implements AutoCloseable {
   final AtomicInteger refusals = new AtomicInteger();
   final AtomicInteger commits = new AtomicInteger();
   private final ExecutorService threads = Executors.newCachedThreadPool();
+  final AtomicInteger turnedAway = new AtomicInteger();
   private final AtomicInteger xids = new AtomicInteger();
 
   interface Bean {
@@ -154,6 +155,9 @@ final class Container implements AutoCloseable {
 
     @Override
     public void onMessage(Message message) {
+      if (turnedAway.getAndUpdate(left -> Math.max(0, left - 1)) > 0) {
+        throw new IllegalStateException("The bean is stopped, and its transaction is not marked");
+      }
       try {
         bean.onMessage(message);
       } catch (Exception e) {

@@ -72,6 +72,15 @@ class InflowTest {
   }
 
   @Test
+  void aMessageThatTheContainerTurnsAwayComesAgainEvenIfTheContainerCommits() throws Exception {
+    server.turnedAway.set(1);
+    server.deploy(this::note, "destination=q", "initialRedeliveryDelay=0");
+    send("a");
+
+    assertThat(seen.take()).isEqualTo("a#2");
+  }
+
+  @Test
   void aMessageThatWaitsForItsRetryHoldsUpNoOther() throws Exception {
     server.deploy(
         this::failOnPoison, "destination=q", "maxSessions=1", "initialRedeliveryDelay=3600000");

@@ -108,10 +108,14 @@ final class Courier implements AutoCloseable {
   private boolean deliver(MessageEndpoint endpoint, Delivery first)
       throws JMSException, ResourceException {
     boolean transacted = channels.transaction() != null;
-    boolean succeeded;
+    boolean succeeded = false;
     try {
       succeeded = transacted ? deliverBatch(endpoint, first) : deliverAlone(endpoint, first);
     } finally {
+      if (!succeeded) {
+        // A container that turns a message away, as WildFly does while it undeploys, still commits.
+        resource.setRollbackOnly();
+      }
       endpoint.afterDelivery();
     }
     return succeeded && !(transacted && resource.wasRolledBack());

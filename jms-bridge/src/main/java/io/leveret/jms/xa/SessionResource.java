@@ -42,6 +42,13 @@ public final class SessionResource implements XAResource {
     }
   }
 
+  /** Makes the branch that the session is working in roll back, even if it is told to commit. */
+  public synchronized void setRollbackOnly() {
+    if (current != null && current.doom == 0) {
+      current.doom = XAException.XA_RBROLLBACK;
+    }
+  }
+
   /** Leaves a branch that is over, even one that the transaction manager never ended here. */
   public synchronized void leaveFinishedBranch() {
     if (current == null || !manager.isActive(current)) {
