@@ -66,6 +66,11 @@ class ReconnectionTest {
     destinations.forEach(from -> listening.createConsumer(from).setMessageListener(heard::add));
     relay.close();
     broker.restart();
+    // A send may fail until the client has noticed the loss.
+    await()
+        .pollInSameThread()
+        .ignoreExceptions()
+        .untilAsserted(() -> jms.createProducer().send(out, "probe"));
 
     for (Destination to : destinations) {
       jms.createProducer().send(to, to.toString());
