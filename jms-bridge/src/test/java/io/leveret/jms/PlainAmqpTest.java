@@ -20,6 +20,7 @@ import jakarta.jms.Topic;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -81,7 +82,10 @@ class PlainAmqpTest {
     }
     transacted.close();
 
-    assertThat(drain(results)).containsExactlyInAnyOrderElementsOf(bodies);
+    // Standard AMQP cannot say that nothing is on its way, so these are waited for.
+    assertThat(Stream.generate(() -> results.receiveBody(String.class)).limit(bodies.size()))
+        .containsExactlyInAnyOrderElementsOf(bodies);
+    assertThat(drain(results)).isEmpty();
     assertThat(drain(jms.createConsumer(in))).isEmpty();
   }
 

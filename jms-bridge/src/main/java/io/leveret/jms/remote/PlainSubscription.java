@@ -85,7 +85,7 @@ final class PlainSubscription extends RemoteSubscription {
     return true;
   }
 
-  /** The queue itself answers a passive declaration, after the deliveries that it had ready. */
+  /** Makes a round trip through the queue. Deliveries may still be on their way after it. */
   @Override
   CompletableFuture<Boolean> drain(WireChannel channel) {
     return channel
