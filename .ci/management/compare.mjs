@@ -23,7 +23,7 @@ const STEPS = [
   ...twice(['PUT vhosts/v', { description: 'd', tags: 'a,b' }]),
   ...twice(['PUT users/u', { password: 'pw', tags: 'management' }]),
   ['PUT users/none', { password: 'pw', tags: '' }],
-  ['PUT users/bad', { tags: '' }],
+  ['PUT users/passwordless', { tags: '' }],
   ...twice(['PUT permissions/v/u', { ...all, configure: '^u' }]),
   ['PUT permissions/v/nobody', all],
   ['PUT permissions/nowhere/u', all],
@@ -88,6 +88,8 @@ const typeOf = value => (Array.isArray(value) ? 'list' : value === null ? 'null'
 
 function differences(theirs, ours, at) {
   if (theirs == null) return [];
+  // RabbitMQ writes some reasons as lists of character codes.
+  if (at === 'body.reason' && Array.isArray(theirs)) return differences('', ours, at);
   if (typeOf(theirs) !== typeOf(ours)) return [`${at} is ${typeOf(ours)}, and not ${typeOf(theirs)}`];
   if (Array.isArray(theirs)) {
     // Leveret has no web contexts or global parameters to list.

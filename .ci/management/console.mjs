@@ -60,7 +60,7 @@ test('the tracer draws which bindings match', async () => {
 });
 
 test('a paused MDB leaves its messages, and a dead letter is replayed to it', async () => {
-  await order(`poison ${MARKUP}`);
+  await order('{"order": 1042, "item": "poison ivy", "note": "<b>Gift wrap</b>, please"}');
   await holds('DLQ', 1);
   await open('MDBs');
   await click('Pause', emailBean());
@@ -70,8 +70,8 @@ test('a paused MDB leaves its messages, and a dead letter is replayed to it', as
   await open('Queues');
   await page.getByRole('link', { name: 'DLQ' }).click();
   await see('IllegalArgumentException: This order is poison');
-  await see(MARKUP);
-  await shoot('dead-letter');
+  await see('<b>Gift wrap</b>');
+  await page.screenshot({ path: `${folder}/dead-letter.png`, clip: { x: 0, y: 0, width: 1280, height: 550 } });
   await click('Replay');
   await see('Moved 1.');
   for (let i = 0; i < 300; i++) await order(`${i} carrots`);

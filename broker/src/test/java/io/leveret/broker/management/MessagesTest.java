@@ -238,4 +238,26 @@ class MessagesTest {
     assertThat(bodies("work", "")).containsExactly("xa");
     assertThat(http.status("POST /api/transactions/1:aa:bb/rollback")).isEqualTo(404);
   }
+
+  @Test
+  void aStreamIsBrowsedAndAPolicyTrimsIt() throws Exception {
+    channel.queueDeclare(
+        "log",
+        true,
+        false,
+        false,
+        Map.of("x-queue-type", "stream", "x-stream-max-segment-size-bytes", 1_000));
+    channel.queueBind("log", "amq.topic", "#");
+    for (int i = 1; i <= 5; i++) {
+      publish("x".repeat(2_000));
+      int stored = i;
+      await().until(() -> bodies("log", "").size() == stored);
+    }
+    assertThat(http.queue("log").at("message_stats.publish")).isEqualTo(5L);
+
+    http.ok(
+        "PUT /api/policies/%2F/trim",
+        "{'pattern':'log','apply-to':'streams','definition':{'max-length-bytes':1}}");
+    await().until(() -> http.queue("log").number("messages") < 5);
+  }
 }

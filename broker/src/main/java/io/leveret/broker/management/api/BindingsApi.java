@@ -15,7 +15,6 @@ import io.leveret.broker.management.http.Router;
 import io.leveret.broker.management.json.JsonObject;
 import io.leveret.broker.session.Binding;
 import java.net.URLEncoder;
-import java.util.Comparator;
 import java.util.stream.Stream;
 
 /** Bindings, with those of the default exchange that every queue has. */
@@ -81,10 +80,7 @@ record BindingsApi(Context broker) {
 
   private static Stream<Binding> from(VirtualHost vhost, Exchange exchange) {
     return exchange.spec().name().isEmpty()
-        ? vhost
-            .queues()
-            .map(queue -> implicit(queue.spec().name()))
-            .sorted(Comparator.comparing(Binding::destination))
+        ? vhost.queues().map(queue -> implicit(queue.spec().name()))
         : vhost.linksFrom(exchange).stream().map(Link::binding);
   }
 
@@ -125,8 +121,11 @@ record BindingsApi(Context broker) {
   }
 
   private static Stream<Listing.Item> items(VirtualHost vhost, Stream<Binding> bindings) {
-    return bindings.map(
-        binding -> new Listing.Item(vhost.name(), binding.source(), () -> json(vhost, binding)));
+    return bindings
+        .sorted(Export.BINDING_ORDER)
+        .map(
+            binding ->
+                new Listing.Item(vhost.name(), binding.source(), () -> json(vhost, binding)));
   }
 
   private static JsonObject json(VirtualHost vhost, Binding binding) {

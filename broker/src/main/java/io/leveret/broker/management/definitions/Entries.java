@@ -57,10 +57,8 @@ public final class Entries {
           PasswordHash.imported(
               json.text("hashing_algorithm", "rabbit_password_hashing_sha256"),
               json.text("password_hash"));
-    } else if (existing != null) {
-      password = existing.user().password();
     } else {
-      throw new IllegalArgumentException("a new user needs a 'password' or a 'password_hash'");
+      password = existing != null ? existing.user().password() : PasswordHash.NONE;
     }
     return new User(
         name,

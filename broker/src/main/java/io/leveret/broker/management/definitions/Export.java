@@ -30,6 +30,11 @@ import java.util.stream.Stream;
 
 /** The broker's state as a definitions file, and as the single entries that listings build on. */
 public final class Export {
+  public static final Comparator<Binding> BINDING_ORDER =
+      Comparator.comparing(Binding::source)
+          .thenComparing(Binding::destination)
+          .thenComparing(Binding::key);
+
   private Export() {}
 
   /** Writes a whole broker, with the hashes of its passwords. */
@@ -66,6 +71,7 @@ public final class Export {
     return JsonObject.of("rabbit_version", NodeFacts.RABBITMQ_VERSION)
         .put("rabbitmq_version", NodeFacts.RABBITMQ_VERSION)
         .put("product_name", "Leveret")
+        .put("product_version", NodeFacts.RABBITMQ_VERSION)
         .put("rabbitmq_definition_format", format);
   }
 
@@ -100,8 +106,9 @@ public final class Export {
                     link ->
                         !(link.destination() instanceof MessageQueue queue)
                             || (!queue.spec().exclusive() && !isReserved(queue.spec().name())))
-                .sorted(Comparator.comparing(link -> link.binding().source()))
-                .map(link -> binding(vhost, link.binding())));
+                .map(Link::binding)
+                .sorted(BINDING_ORDER)
+                .map(binding -> binding(vhost, binding)));
     return file;
   }
 

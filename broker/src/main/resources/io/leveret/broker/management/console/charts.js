@@ -9,6 +9,11 @@ const DEPTHS = { Ready: 'messages_ready', Unacked: 'messages_unacknowledged' };
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 const clock = seconds => new Date(seconds * 1000).toLocaleTimeString('en-GB');
 
+function lastMinuteOrMore(times) {
+  const end = times.at(-1) ?? Date.now() / 1000;
+  return [Math.min(times[0] ?? end, end - 60), end];
+}
+
 function chart(heading, labels) {
   const element = h('div');
   const axis = { stroke: '#8490a0', grid: { stroke: '#8490a026', width: 1 }, ticks: { show: false } };
@@ -18,9 +23,12 @@ function chart(heading, labels) {
     height: HEIGHT,
     padding: [8, 26, 0, 0],
     cursor: { drag: { x: false }, y: false },
-    scales: { y: { range: (self, min, max) => [0, Math.max(4, max * 1.1)] } },
+    scales: {
+      x: { range: self => lastMinuteOrMore(self.data[0]) },
+      y: { range: (self, min, max) => [0, Math.max(4, max * 1.1)] },
+    },
     axes: [
-      { ...axis, size: 28, space: 90, incrs: [1, 2, 5, 10, 30, 60, 120, 300], values: (self, ticks) => ticks.map(clock) },
+      { ...axis, size: 28, space: 90, incrs: [10, 15, 30, 60, 120, 300], values: (self, ticks) => ticks.map(clock) },
       { ...axis, size: 46, values: (self, ticks) => ticks.map(compact.format) },
     ],
     series: [
@@ -30,6 +38,7 @@ function chart(heading, labels) {
         stroke: COLOURS[i],
         fill: `${COLOURS[i]}14`,
         width: 2,
+        dash: label === 'Acked' ? [5, 5] : undefined, // It mostly lies on top of Delivered.
         points: { show: false },
         value: (self, value, series) => count(value ?? latest(self, series)),
       })),

@@ -27,7 +27,7 @@ export const connections = () => [
     ['#Publishes', row => rate(row, 'publish'), 'message_stats.publish_details.rate'],
     ['#Deliveries', row => rate(row, 'deliver_get'), 'message_stats.deliver_get_details.rate'],
     ['#', row => button('Close', () => api('DELETE', path`connections/${row.name}`), `Close ${row.name}?`)],
-  ], 'Nobody is connected.'),
+  ], 'Nobody is connected.', 'state_reason'),
   card('Consumers that hold the most', liveTable(`${scoped('consumers')}?page=1&page_size=20&sort=messages_unacknowledged&sort_reverse=true`,
     [['Queue', row => queueLink(row.queue.vhost, row.queue.name)], ...consumerColumns])),
 ];

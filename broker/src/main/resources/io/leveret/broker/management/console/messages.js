@@ -6,7 +6,7 @@ function message(item, note, ...actions) {
   const headers = item.properties.headers ?? {};
   const death = headers['x-death']?.[0];
   return h('article.message',
-    h('header', h('b', item.routing_key || '(no key)'),
+    h('header', h('b', `${death?.['routing-keys']?.[0] ?? item.routing_key}` || '(no key)'),
       death?.queue && badge(`${death.reason} in ${death.queue}`.replace('_', ' '), 'bad'),
       item.redelivered && badge('redelivered', 'warn'),
       item.payload_encoding === 'base64' && badge('Base64'),

@@ -154,8 +154,8 @@ export function liveTable(resource, columns, empty) {
 }
 
 /** A table that the broker filters, sorts and pages. */
-export function listing(resource, columns, empty) {
-  const query = { page: 1, page_size: PAGE_SIZE, name: '', sort: '', sort_reverse: false };
+export function listing(resource, columns, empty, firstBy = '') {
+  const query = { page: 1, page_size: PAGE_SIZE, name: '', sort: firstBy, sort_reverse: firstBy !== '' };
   const change = next => {
     Object.assign(query, { page: 1 }, next);
     reload();
