@@ -144,7 +144,10 @@ class RemoteClientTest {
                     .createContext())
             .createProducer()
             .setDeliveryMode(DeliveryMode.NON_PERSISTENT);
-    drain(jms.createConsumer(queue));
+    try (JMSConsumer consumer = jms.createConsumer(queue)) {
+      // Left open, it would prefetch the next message, and the queue would never be full.
+      assertThat(drain(consumer)).containsExactly("fits");
+    }
     careful.send(queue, "fits");
     assertThatThrownBy(() -> careful.send(queue, "too many")).hasMessageContaining("full");
   }
