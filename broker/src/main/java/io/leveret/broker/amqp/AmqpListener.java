@@ -25,6 +25,7 @@ import io.netty.util.concurrent.FastThreadLocalThread;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.channels.spi.SelectorProvider;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -44,7 +45,9 @@ public final class AmqpListener implements AutoCloseable {
       new MultiThreadIoEventLoopGroup(
           Runtime.getRuntime().availableProcessors(),
           threads,
-          Epoll.isAvailable() ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+          Epoll.isAvailable()
+              ? EpollIoHandler.newFactory(0, BriefSpin::new)
+              : NioIoHandler.newFactory(SelectorProvider.provider(), BriefSpin::new));
   private final OwnedThreads tlsThreads = new OwnedThreads("leveret-tls");
 
   /** Half the cores at most, so that strangers' handshakes leave room for messages. */

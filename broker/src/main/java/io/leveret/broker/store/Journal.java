@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.leveret.broker.store.disk.Disk;
 import io.leveret.broker.util.OwnedThreads;
+import io.leveret.broker.util.Spinner;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Journal implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger(Journal.class.getName());
+  private static final long NAP_NS = TimeUnit.MILLISECONDS.toNanos(1);
   private static final long SETTLE_AFTER_NS = TimeUnit.MILLISECONDS.toNanos(100);
   private static final long IDLE_EVERY_NS = TimeUnit.SECONDS.toNanos(1);
 
@@ -48,6 +50,15 @@ public final class Journal implements AutoCloseable {
   private List<Write> writes = new ArrayList<>();
   private List<Read> reads = new ArrayList<>();
   private boolean sleeping;
+
+  /**
+   * Whether only an urgent request wakes it. Just after a commit, acks can wait for the next one.
+   */
+  private boolean napping;
+
+  private volatile boolean urgent;
+  private final Spinner spinner = new Spinner();
+  private boolean justCommitted;
   private volatile boolean closing;
   private volatile @Nullable IOException failure;
   private volatile @Nullable IOException failedElsewhere;
@@ -93,20 +104,20 @@ public final class Journal implements AutoCloseable {
 
   /** Completes once these changes, and all before them, are synced. */
   public CompletableFuture<Void> commit(Changes changes) {
-    return submit(new Write(changes, true, new CompletableFuture<>()));
+    return submit(new Write(changes, true, new CompletableFuture<>()), true);
   }
 
   /** Writes changes that nobody waits for. They are synced with the next commit, or when idle. */
   @SuppressWarnings("FutureReturnValueIgnored") // A failure is logged, and fails what comes after.
   public void write(Changes changes) {
     if (!changes.isEmpty()) {
-      submit(new Write(changes, false, new CompletableFuture<>()));
+      submit(new Write(changes, false, new CompletableFuture<>()), changes.messageBytes() > 0);
     }
   }
 
   /** Completes once all that was submitted so far is written. */
   public CompletableFuture<Void> written() {
-    return submit(new Write(new Changes(), false, new CompletableFuture<>()));
+    return submit(new Write(new Changes(), false, new CompletableFuture<>()), true);
   }
 
   /**
@@ -116,7 +127,7 @@ public final class Journal implements AutoCloseable {
   public CompletableFuture<List<StoredMessage>> read(
       long list, long firstKey, long lastKey, int maxCount, long maxBytes) {
     Read read = new Read(list, firstKey, lastKey, maxCount, maxBytes, new CompletableFuture<>());
-    return enqueue(() -> reads.add(read), read.done);
+    return enqueue(() -> reads.add(read), read.done, true);
   }
 
   /** Returns the size of the messages that wait to be written. */
@@ -144,16 +155,18 @@ public final class Journal implements AutoCloseable {
     return failure != null;
   }
 
-  private CompletableFuture<Void> submit(Write write) {
+  private CompletableFuture<Void> submit(Write write, boolean pressing) {
     return enqueue(
         () -> {
           writes.add(write);
           pendingBytes.addAndGet(write.changes.messageBytes());
         },
-        write.done);
+        write.done,
+        pressing);
   }
 
-  private <T> CompletableFuture<T> enqueue(Runnable add, CompletableFuture<T> done) {
+  private <T> CompletableFuture<T> enqueue(
+      Runnable add, CompletableFuture<T> done, boolean pressing) {
     boolean wake;
     synchronized (lock) {
       IOException stopped = failure;
@@ -161,8 +174,9 @@ public final class Journal implements AutoCloseable {
         return failedFuture(stopped);
       }
       add.run();
-      wake = sleeping;
-      sleeping = false;
+      urgent = urgent || pressing;
+      wake = sleeping && (pressing || !napping);
+      sleeping &= !wake;
     }
     if (wake) {
       LockSupport.unpark(thread);
@@ -183,18 +197,24 @@ public final class Journal implements AutoCloseable {
 
   /** Waits for a request, and tells whether none came in time. */
   private boolean sleep() {
-    long deadlineNs =
-        System.nanoTime() + (files.appender.isSettled() ? IDLE_EVERY_NS : SETTLE_AFTER_NS);
-    while (true) {
-      long remainingNs = deadlineNs - System.nanoTime();
+    while (!urgent && spinner.looksAgain()) {
+      Thread.onSpinWait();
+    }
+    long startNs = System.nanoTime();
+    long napNs = justCommitted ? NAP_NS : 0;
+    long sleepNs = files.appender.isSettled() ? IDLE_EVERY_NS : SETTLE_AFTER_NS;
+    justCommitted = false;
+    for (long sleptNs = 0; ; sleptNs = System.nanoTime() - startNs) {
       synchronized (lock) {
-        boolean wanted = closing || !writes.isEmpty() || !reads.isEmpty();
-        sleeping = !wanted && remainingNs > 0;
+        napping = sleptNs < napNs;
+        boolean wanted = closing || urgent || (!napping && !writes.isEmpty());
+        sleeping = !wanted && sleptNs < sleepNs;
         if (!sleeping) {
+          spinner.found();
           return !wanted;
         }
       }
-      LockSupport.parkNanos(remainingNs);
+      LockSupport.parkNanos((sleptNs < napNs ? napNs : sleepNs) - sleptNs);
     }
   }
 
@@ -210,6 +230,7 @@ public final class Journal implements AutoCloseable {
     synchronized (lock) {
       batch = writes;
       wanted = reads;
+      urgent = false;
       writes = new ArrayList<>();
       reads = new ArrayList<>();
     }
@@ -246,6 +267,7 @@ public final class Journal implements AutoCloseable {
       messageBytes += write.changes.messageBytes();
     }
     if (sync) {
+      justCommitted = true;
       files.appender.sync();
     } else if (!batch.isEmpty()) {
       files.appender.flush();
