@@ -19,6 +19,10 @@ import io.leveret.broker.settings.Settings;
 import io.leveret.broker.settings.StartupException;
 import io.leveret.broker.testing.TestBroker;
 import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.security.AlgorithmParameters;
 import java.security.MessageDigest;
@@ -125,6 +129,21 @@ class TlsTest {
     anonymous.setSaslConfig(DefaultSaslConfig.EXTERNAL);
     assertThatThrownBy(anonymous::newConnection)
         .hasMessageContaining("No compatible authentication mechanism");
+  }
+
+  @Test
+  void theManagementPortSpeaksHttpsAndAsksForNoCertificate() throws Exception {
+    withKeystore()
+        .with("tls.ca", made.save(made.pem("root")))
+        .with("management.tls", "true")
+        .restart();
+    URI whoami = URI.create(broker.broker().managementUri() + "/api/whoami");
+    HttpRequest request =
+        HttpRequest.newBuilder(whoami).header("authorization", "Basic Z3Vlc3Q6Z3Vlc3Q=").build();
+    HttpClient client = HttpClient.newBuilder().sslContext(made.client("TLS", null)).build();
+
+    assertThat(whoami).hasScheme("https");
+    assertThat(client.send(request, HttpResponse.BodyHandlers.ofString()).body()).contains("guest");
   }
 
   @Test
