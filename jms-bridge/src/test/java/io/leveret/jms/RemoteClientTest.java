@@ -16,6 +16,10 @@ import jakarta.jms.JMSProducer;
 import jakarta.jms.Queue;
 import jakarta.jms.TransactionRolledBackRuntimeException;
 import java.io.File;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.time.Duration;
@@ -193,5 +197,18 @@ class RemoteClientTest {
 
     assertThat(drain(reader.createConsumer(queue))).containsExactly("earlier");
     reader.commit();
+  }
+
+  @Test
+  void operatorsSeeEachConsumerWithATag() throws Exception {
+    broker.context().createConsumer(queue);
+    HttpRequest request =
+        HttpRequest.newBuilder(URI.create(broker.running().managementUri() + "/api/consumers"))
+            .header("authorization", "Basic Z3Vlc3Q6Z3Vlc3Q=")
+            .build();
+
+    assertThat(
+            HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString()).body())
+        .contains("\"name\":\"q\"", "\"consumer_tag\":\"jms-");
   }
 }

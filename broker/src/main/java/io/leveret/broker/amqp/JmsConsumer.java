@@ -35,6 +35,7 @@ final class JmsConsumer implements SubscriptionListener, DeliveryPump.Source {
     this.id = id;
     this.spec = spec;
     this.subscription = channel.session.subscribe(spec, this);
+    subscription.describe("jms-" + id);
   }
 
   @Override
