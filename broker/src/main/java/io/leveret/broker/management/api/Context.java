@@ -108,9 +108,14 @@ public record Context(
     return grant;
   }
 
-  /** Does some work in the path's vhost, with exactly the rights that the caller has over AMQP. */
+  /** Enters the path's vhost, with exactly the rights that the caller has over AMQP. */
+  Connection connect(Request request) {
+    return engine.connectOperator(request.path("vhost"), grant(request));
+  }
+
+  /** Does some work on such a connection. */
   <T> T inSession(Request request, Function<Session, T> work) {
-    try (Connection connection = engine.connectOperator(request.path("vhost"), grant(request))) {
+    try (Connection connection = connect(request)) {
       return work.apply(connection.openSession());
     }
   }

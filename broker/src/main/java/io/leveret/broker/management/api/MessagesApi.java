@@ -8,6 +8,7 @@ import io.leveret.broker.engine.queue.Batch;
 import io.leveret.broker.engine.queue.MessageQueue;
 import io.leveret.broker.management.http.HttpError;
 import io.leveret.broker.management.http.Request;
+import io.leveret.broker.management.http.Response;
 import io.leveret.broker.management.http.Role;
 import io.leveret.broker.management.http.Router;
 import io.leveret.broker.management.json.JsonObject;
@@ -15,6 +16,7 @@ import io.leveret.broker.management.json.MessageJson;
 import io.leveret.broker.message.Message;
 import io.leveret.broker.selector.Selector;
 import io.leveret.broker.session.BrokerException;
+import io.leveret.broker.session.Connection;
 import io.leveret.broker.session.Delivery;
 import io.leveret.broker.session.ReplyCode;
 import io.leveret.broker.session.Session;
@@ -43,12 +45,7 @@ record MessagesApi(Context broker) {
         Role.MANAGEMENT,
         MAX_PUBLISH_BYTES,
         this::publish);
-    router.add(
-        "POST /api/queues/:vhost/:name/get",
-        Role.MANAGEMENT,
-        request ->
-            broker.inSession(
-                request, session -> get(session, request.path("name"), request.json())));
+    router.add("POST /api/queues/:vhost/:name/get", Role.MANAGEMENT, this::get);
     router.add(
         "GET /api/queues/:vhost/:name/messages",
         Role.MANAGEMENT,
@@ -89,13 +86,37 @@ record MessagesApi(Context broker) {
         });
   }
 
-  private static List<JsonObject> get(Session session, String queue, JsonObject asked) {
-    long count = asked.number("count");
+  /** Settles only once the answer has gone out, so that a client that leaves takes nothing. */
+  private Response get(Request request) {
+    Connection connection = broker.connect(request);
+    try {
+      Session session = connection.openSession();
+      JsonObject asked = request.json();
+      String mode = ackMode(asked);
+      return Response.json(200, take(session, request.path("name"), asked))
+          .withReceipt(
+              sent -> {
+                try (connection) {
+                  settle(session, sent ? mode : "ack_requeue_true");
+                }
+              });
+    } catch (RuntimeException | Error e) {
+      connection.close();
+      throw e;
+    }
+  }
+
+  private static String ackMode(JsonObject asked) {
     String mode = asked.text("ackmode");
     if (!mode.matches("(ack|reject)_requeue_(true|false)")) {
       throw new IllegalArgumentException(
           "'ackmode' must be ack_requeue_true, ack_requeue_false, reject_requeue_true or reject_requeue_false");
     }
+    return mode;
+  }
+
+  private static List<JsonObject> take(Session session, String queue, JsonObject asked) {
+    long count = asked.number("count");
     boolean base64 = asked.text("encoding").equals("base64");
     int truncate = asked.number("truncate", Integer.MAX_VALUE, 0, Integer.MAX_VALUE);
     List<JsonObject> got = new ArrayList<>();
@@ -111,6 +132,10 @@ record MessagesApi(Context broker) {
         bytes += Batch.heapBytes(next.message(), 1);
       }
     }
+    return got;
+  }
+
+  private static void settle(Session session, String mode) {
     switch (mode) {
       case "ack_requeue_false" -> session.ack(0, true);
       case "reject_requeue_false" -> session.nack(0, true, false);
@@ -118,7 +143,6 @@ record MessagesApi(Context broker) {
       // Looking must not use up a message's deliveries, so it is put back uncounted.
       default -> new Mover(session).undo();
     }
-    return got;
   }
 
   /** Matches here and not in the queue, so that a search holds no lock. */

@@ -10,6 +10,9 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.DefaultHttpContent;
+import io.netty.handler.codec.http.DefaultHttpResponse;
+import io.netty.handler.codec.http.DefaultLastHttpContent;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpObject;
@@ -28,6 +31,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -187,8 +191,34 @@ final class HttpConversation extends ChannelInboundHandlerAdapter {
   private void answer(Response response, boolean keepAlive) {
     releaseBody();
     closeIn(PATIENCE_SECONDS);
+    FullHttpResponse whole = encode(response, keepAlive);
+    Consumer<Boolean> receipt = response.receipt;
+    if (receipt == null) {
+      finish(whole, keepAlive);
+      return;
+    }
+    int last = response.body.length - 1;
+    HttpObject end = new DefaultLastHttpContent(Unpooled.wrappedBuffer(response.body, last, 1));
+    socket.write(new DefaultHttpResponse(whole.protocolVersion(), whole.status(), whole.headers()));
+    CompletableFuture<Boolean> sent = new CompletableFuture<>();
     socket
-        .writeAndFlush(encode(response, keepAlive))
+        .writeAndFlush(new DefaultHttpContent(whole.content().writerIndex(last)))
+        .addListener(written -> sent.complete(written.isSuccess()));
+    sent.thenAcceptAsync(receipt, server.workers)
+        .whenCompleteAsync(
+            (done, failure) -> {
+              if (failure == null) {
+                finish(end, keepAlive);
+              } else {
+                socket.close();
+              }
+            },
+            socket.eventLoop());
+  }
+
+  private void finish(HttpObject end, boolean keepAlive) {
+    socket
+        .writeAndFlush(end)
         .addListener(
             sent -> {
               if (keepAlive) {

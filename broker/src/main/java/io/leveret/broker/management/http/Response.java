@@ -3,6 +3,8 @@ package io.leveret.broker.management.http;
 import io.leveret.broker.management.json.Json;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** An answer. A handler may also return any other value, which is sent as JSON with status 200. */
 public final class Response {
@@ -12,8 +14,15 @@ public final class Response {
   final int status;
   final Map<String, String> headers;
   final byte[] body;
+  final @Nullable Consumer<Boolean> receipt;
 
   private Response(int status, Map<String, String> headers, byte[] body) {
+    this(status, headers, body, null);
+  }
+
+  private Response(
+      int status, Map<String, String> headers, byte[] body, @Nullable Consumer<Boolean> receipt) {
+    this.receipt = receipt;
     this.status = status;
     this.headers = headers;
     this.body = body;
@@ -35,6 +44,14 @@ public final class Response {
   public Response with(String header, String value) {
     Map<String, String> more = new HashMap<>(headers);
     more.put(header, value);
-    return new Response(status, more, body);
+    return new Response(status, more, body, receipt);
+  }
+
+  /**
+   * Has a worker told whether the body, which must not be empty, has gone out. Its last byte waits
+   * for that, so a client that has the whole answer also sees what the receipt did.
+   */
+  public Response withReceipt(Consumer<Boolean> sent) {
+    return new Response(status, headers, body, sent);
   }
 }

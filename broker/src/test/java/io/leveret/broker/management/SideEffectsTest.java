@@ -1,0 +1,60 @@
+package io.leveret.broker.management;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.rabbitmq.client.Channel;
+import io.leveret.broker.testing.Http;
+import io.leveret.broker.testing.TestBroker;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.URI;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What a request must leave alone. */
+class SideEffectsTest {
+  @RegisterExtension final TestBroker broker = new TestBroker();
+  private final Http http = new Http(broker);
+  private Channel channel;
+
+  @BeforeEach
+  void declare() throws Exception {
+    channel = broker.channel();
+    channel.confirmSelect();
+    channel.queueDeclare("q", true, false, false, null);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"ack_requeue_false", "reject_requeue_false"})
+  void aGetWhoseClientLeavesTakesNothing(String mode) throws Exception {
+    // Its answer is more than the sockets' buffers hold.
+    channel.basicPublish("", "q", null, new byte[12 << 20]);
+    channel.waitForConfirmsOrDie();
+    String body = "{'count':1,'encoding':'base64','ackmode':'" + mode + "'}";
+    try (Socket socket = new Socket()) {
+      socket.setReceiveBufferSize(4096);
+      socket.connect(
+          new InetSocketAddress(
+              "localhost", URI.create(broker.broker().managementUri()).getPort()));
+      String request =
+          String.join(
+              "\r\n",
+              "POST /api/queues/%2F/q/get HTTP/1.1",
+              "Host: localhost",
+              "Authorization: Basic Z3Vlc3Q6Z3Vlc3Q=",
+              "Content-Length: " + body.length(),
+              "",
+              body.replace('\'', '"'));
+      socket.getOutputStream().write(request.getBytes(UTF_8));
+      assertThat(socket.getInputStream().readNBytes(12)).asString().endsWith("200");
+    }
+    await().until(() -> channel.messageCount("q") == 1);
+
+    assertThat(http.ok("POST /api/queues/%2F/q/get", body).objects("items")).hasSize(1);
+    assertThat(http.queue("q").number("messages")).isZero();
+  }
+}
