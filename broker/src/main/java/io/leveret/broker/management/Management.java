@@ -47,7 +47,17 @@ public final class Management implements AutoCloseable {
     Router router = new Router();
     Doorman doorman = new Doorman(users, logins);
     doorman.addTo(router);
-    Api.addTo(router, new Context(engine, journal, users, administration, sampler, node, mdbs));
+    Api.addTo(
+        router,
+        new Context(
+            engine,
+            journal,
+            users,
+            administration,
+            sampler,
+            node,
+            mdbs,
+            settings.get(Setting.AMQP_MAX_FRAME)));
     new ConsoleFiles().addTo(router);
     this.listener = new HttpListener(router, doorman);
   }

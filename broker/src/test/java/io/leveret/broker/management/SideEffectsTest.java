@@ -10,7 +10,9 @@ import io.leveret.broker.testing.TestBroker;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.URI;
+import java.net.http.HttpResponse;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -56,5 +58,18 @@ class SideEffectsTest {
 
     assertThat(http.ok("POST /api/queues/%2F/q/get", body).objects("items")).hasSize(1);
     assertThat(http.queue("q").number("messages")).isZero();
+  }
+
+  @Test
+  void propertiesThatNoConsumerCouldReceiveAreRefused() throws Exception {
+    String publish = "POST /api/exchanges/%2F/amq.default/publish";
+    String body =
+        "{'routing_key':'q','payload':'','payload_encoding':'string','properties':{'headers':{'h':'X'}}}";
+    HttpResponse<String> refused = http.send(publish, body.replace("X", "x".repeat(128 << 10)));
+    assertThat(refused.statusCode()).isEqualTo(400);
+    assertThat(refused.body()).contains("amqp.max.frame");
+
+    http.ok(publish, body.replace("X", "x".repeat(127 << 10)));
+    assertThat(channel.basicGet("q", true).getMessageCount()).isZero();
   }
 }

@@ -36,7 +36,8 @@ public record Context(
     Administration administration,
     Sampler sampler,
     NodeFacts node,
-    Set<Mdb> mdbs) {
+    Set<Mdb> mdbs,
+    long maxFrameBytes) {
   private static final long WAIT_SECONDS = 60;
 
   /** Waits for a future, and throws its refusal. */

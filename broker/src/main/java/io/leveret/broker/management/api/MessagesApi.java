@@ -31,6 +31,10 @@ import org.jspecify.annotations.Nullable;
 /** Publishing, getting, browsing and searching messages, and showing the delayed ones. */
 record MessagesApi(Context broker) {
   private static final int MAX_PUBLISH_BYTES = 16 << 20;
+
+  /** What a content header's frame holds besides the properties. */
+  private static final int HEADER_FRAME_BYTES = 20;
+
   private static final int MAX_SHOWN = 1_000;
   private static final int PREVIEW_BYTES = 50_000;
 
@@ -66,6 +70,12 @@ record MessagesApi(Context broker) {
   private JsonObject publish(Request request) {
     Message message =
         MessageJson.read(broker.exchange(request, "name").spec().name(), request.json());
+    long room = broker.maxFrameBytes() - HEADER_FRAME_BYTES;
+    if (message.properties().encoded().length > room) {
+      throw new IllegalArgumentException(
+          "the properties are larger than the %d bytes that amqp.max.frame lets a consumer receive"
+              .formatted(room));
+    }
     return broker.inSession(
         request,
         session -> {
