@@ -95,7 +95,9 @@ public final class Administration {
         touched.add(engine.vhosts().get(inVhost.vhost()));
       }
     }
-    return applyLocking(touched.iterator(), edits);
+    CompletableFuture<Void> synced = applyLocking(touched.iterator(), edits);
+    engine.vhosts().values().forEach(VirtualHost::applyPolicies);
+    return synced;
   }
 
   /** No client may declare anything between the check and the write. Messages flow on. */

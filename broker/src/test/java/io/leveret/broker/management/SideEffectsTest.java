@@ -4,13 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
+import io.leveret.broker.access.Rule;
 import io.leveret.broker.testing.Http;
 import io.leveret.broker.testing.TestBroker;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpResponse;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -71,5 +76,35 @@ class SideEffectsTest {
 
     http.ok(publish, body.replace("X", "x".repeat(127 << 10)));
     assertThat(channel.basicGet("q", true).getMessageCount()).isZero();
+  }
+
+  @Test
+  void clientsDeclareWhileASlowPatternIsMatched() throws Exception {
+    channel.queueDeclare("a".repeat(200), true, false, false, null);
+    CompletableFuture<Object> declared = new CompletableFuture<>();
+    // A rule that gives up logs it, on the thread that is matching.
+    Logger log = Logger.getLogger(Rule.class.getName());
+    log.setFilter(
+        record -> {
+          try {
+            channel
+                .asyncCompletableRpc(new AMQP.Queue.Declare.Builder().queue("new").build())
+                .get(10, TimeUnit.SECONDS);
+            declared.complete("new");
+          } catch (Exception e) {
+            declared.completeExceptionally(e);
+          }
+          return false;
+        });
+    try {
+      http.ok(
+          "PUT /api/policies/%2F/slow",
+          "{'pattern':'^new|.*.*.*.*.*.*#','definition':{'max-length':1}}");
+    } finally {
+      log.setFilter(null);
+    }
+
+    assertThat(declared).isCompletedWithValue("new");
+    assertThat(http.queue("new").text("policy")).isEqualTo("slow");
   }
 }

@@ -63,6 +63,7 @@ public final class Catalog {
                       name, QueueType.named(in.getLongString()).orElseThrow(), services);
               vhost.configure(
                   vhost.defaultQueueType(), in.hasMore() ? VhostRules.decode(in) : VhostRules.NONE);
+              vhost.applyPolicies();
               vhosts.put(name, vhost);
             });
     Function<Decoder, VirtualHost> owner = in -> requireNonNull(vhosts.get(in.getLongString()));

@@ -69,6 +69,7 @@ public final class VirtualHost implements Route.Directory {
   private final AtomicLong version = new AtomicLong();
   private volatile QueueType defaultQueueType;
   private volatile VhostRules rules = VhostRules.NONE;
+  private boolean policiesChanged;
   private boolean deleted;
 
   /** Whoever finds a durable thing already there must wait until its creation is synced. */
@@ -266,6 +267,19 @@ public final class VirtualHost implements Route.Directory {
     return synced.thenRun(() -> all.forEach(MessageQueue::deletionSynced));
   }
 
+  /**
+   * Puts what exists under changed policies. Matching many names may take long, so the caller, who
+   * changed them, must not hold the vhost's lock.
+   */
+  public void applyPolicies() {
+    if (policiesChanged) {
+      policiesChanged = false;
+      exchanges.values().forEach(exchange -> Policies.apply(rules, exchange));
+      version.incrementAndGet();
+      queues.values().forEach(queue -> Policies.apply(rules, queue));
+    }
+  }
+
   @Nullable Exchange exchangeWaitingIn(MessageQueue queue) {
     return waitingRooms.get(queue);
   }
@@ -274,14 +288,11 @@ public final class VirtualHost implements Route.Directory {
     return queues.size();
   }
 
+  /** What exists already stays under its old policies until {@link #applyPolicies}. */
   void configure(QueueType type, VhostRules next) {
-    boolean samePolicies = next.policies().equals(rules.policies());
+    policiesChanged |= !next.policies().equals(rules.policies());
     defaultQueueType = type;
     rules = next;
-    if (!samePolicies) {
-      exchanges.values().forEach(exchange -> Policies.apply(next, exchange));
-      queues.values().forEach(queue -> Policies.apply(next, queue));
-    }
   }
 
   /** Notes a durable change that someone else has submitted. */
