@@ -3,6 +3,7 @@ package io.leveret.broker.admin;
 import static io.leveret.broker.session.ReplyCode.NOT_FOUND;
 import static io.leveret.broker.session.ReplyCode.PRECONDITION_FAILED;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import io.leveret.broker.access.Account;
 import io.leveret.broker.access.Account.Permissions;
@@ -83,7 +84,11 @@ final class Draft {
 
   private static void dispatch(Edit.InVhost edit, VhostPlan plan) {
     if (edit instanceof Edit.DescribeVhost describe) {
-      plan.setRules(plan.rules().described(describe.description(), describe.tags()));
+      plan.setRules(
+          plan.rules()
+              .described(
+                  requireNonNullElse(describe.description(), plan.rules().description()),
+                  requireNonNullElse(describe.tags(), plan.rules().tags())));
     } else if (edit instanceof Edit.PutLimit put) {
       plan.setRules(plan.rules().withLimit(put.name(), put.value()));
     } else if (edit instanceof Edit.PutPolicy put) {

@@ -47,8 +47,9 @@ public sealed interface Edit {
   /** Lifts that limit. */
   record ClearTopicPermissions(String user, String vhost, String exchange) implements Edit {}
 
-  /** Sets what a vhost is for. */
-  record DescribeVhost(String vhost, String description, List<String> tags) implements InVhost {}
+  /** Sets what a vhost is for. Null keeps what it has. */
+  record DescribeVhost(String vhost, @Nullable String description, @Nullable List<String> tags)
+      implements InVhost {}
 
   /** Sets a limit on a vhost, or with a negative value lifts it. */
   record PutLimit(String vhost, String name, long value) implements InVhost {}

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import io.leveret.broker.access.Rule;
+import io.leveret.broker.management.json.JsonObject;
 import io.leveret.broker.testing.Http;
 import io.leveret.broker.testing.TestBroker;
 import java.net.InetSocketAddress;
@@ -106,5 +107,17 @@ class SideEffectsTest {
 
     assertThat(declared).isCompletedWithValue("new");
     assertThat(http.queue("new").text("policy")).isEqualTo("slow");
+  }
+
+  @Test
+  void aVhostKeepsWhatAChangeDoesNotMention() throws Exception {
+    http.ok("PUT /api/vhosts/shop", "{'description':'old','tags':'live'}");
+    http.ok("PUT /api/vhosts/shop", "{'description':'new'}");
+    assertThat(http.get("/api/vhosts/shop").words("tags")).containsExactly("live");
+
+    http.ok("PUT /api/vhosts/shop", "{'tags':''}");
+    JsonObject shop = http.get("/api/vhosts/shop");
+    assertThat(shop.text("description")).isEqualTo("new");
+    assertThat(shop.words("tags")).isEmpty();
   }
 }

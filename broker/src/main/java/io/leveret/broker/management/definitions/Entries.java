@@ -38,7 +38,11 @@ public final class Entries {
     JsonObject about = json.has("description") || json.has("tags") ? json : metadata;
     return about.has("description") || about.has("tags")
         ? List.of(
-            put, new Edit.DescribeVhost(name, about.text("description", ""), about.words("tags")))
+            put,
+            new Edit.DescribeVhost(
+                name,
+                about.textOrNull("description"),
+                about.has("tags") ? about.words("tags") : null))
         : List.of(put);
   }
 
