@@ -120,4 +120,15 @@ class SideEffectsTest {
     assertThat(shop.text("description")).isEqualTo("new");
     assertThat(shop.words("tags")).isEmpty();
   }
+
+  @Test
+  void aTokenCannotRenewItself() throws Exception {
+    String bearer = "Bearer " + http.ok("POST /api/login", "").text("token");
+
+    assertThat(
+            new Http(broker, null)
+                .send("POST /api/login", "", "authorization", bearer)
+                .statusCode())
+        .isEqualTo(401);
+  }
 }

@@ -42,7 +42,13 @@ public final class Doorman {
     router.add(
         "POST /api/login",
         Role.MANAGEMENT,
-        request -> JsonObject.of("token", issue(request.account())));
+        request -> {
+          // A token that could get the next one would never end.
+          if (credentials(request.header("authorization", ""), "Basic ").isEmpty()) {
+            throw refusal();
+          }
+          return JsonObject.of("token", issue(request.account()));
+        });
     router.add(
         "DELETE /api/login",
         Role.MANAGEMENT,
