@@ -58,7 +58,7 @@ public final class VhostPlan {
     if (existing != null) {
       Declarations.checkSame(spec, existing);
     } else {
-      exchanges.put(spec.name(), vhost.checkedExchange(spec));
+      exchanges.put(spec.name(), vhost.maker.checkedExchange(spec));
     }
   }
 
@@ -68,7 +68,7 @@ public final class VhostPlan {
       Declarations.checkSame(spec, existing);
     } else {
       Declarations.checkRoom(vhost, rules, queues.size(), spec.name());
-      queues.put(spec.name(), vhost.checkedQueue(spec, false, defaultQueueType));
+      queues.put(spec.name(), vhost.maker.checkedQueue(spec, false, defaultQueueType));
     }
   }
 
@@ -104,7 +104,7 @@ public final class VhostPlan {
       queue.start();
       vhost.install(queue);
     }
-    links.values().forEach(vhost::add);
+    links.values().forEach(vhost.links::add);
     vhost.changed(synced);
   }
 

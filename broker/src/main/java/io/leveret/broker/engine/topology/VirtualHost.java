@@ -10,15 +10,11 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.leveret.broker.engine.policy.VhostRules;
 import io.leveret.broker.engine.queue.MessageQueue;
-import io.leveret.broker.engine.queue.QueueConfig;
-import io.leveret.broker.engine.queue.QueueHost;
 import io.leveret.broker.engine.queue.QueueType;
 import io.leveret.broker.engine.queue.Resources;
 import io.leveret.broker.engine.routing.Exchange;
 import io.leveret.broker.engine.routing.Link;
 import io.leveret.broker.engine.routing.Route;
-import io.leveret.broker.engine.stream.StreamQueue;
-import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.session.Binding;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.ExchangeSpec;
@@ -26,13 +22,9 @@ import io.leveret.broker.session.QueueSpec;
 import io.leveret.broker.store.Changes;
 import io.leveret.broker.store.Journal;
 import java.util.ArrayDeque;
-import java.util.Collection;
 import java.util.Deque;
-import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -55,9 +47,10 @@ public final class VirtualHost implements Route.Directory {
   /** A queue, and the sync of its declaration. */
   public record Declared(MessageQueue queue, CompletableFuture<Void> synced) {}
 
+  final Maker maker;
+  final Links links;
   private final String name;
   private final Services services;
-  private final QueueHost host;
   private final Map<String, Exchange> exchanges = new ConcurrentHashMap<>();
   private final Map<String, MessageQueue> queues = new ConcurrentHashMap<>();
   private final Map<MessageQueue, Exchange> waitingRooms = new ConcurrentHashMap<>();
@@ -65,7 +58,6 @@ public final class VirtualHost implements Route.Directory {
   /** The connection that owns each exclusive queue. */
   private final Map<MessageQueue, Object> owners = new ConcurrentHashMap<>();
 
-  private final Map<Object, Set<Link>> linksByDestination = new HashMap<>();
   private final AtomicLong version = new AtomicLong();
   private volatile QueueType defaultQueueType;
   private volatile VhostRules rules = VhostRules.NONE;
@@ -75,12 +67,13 @@ public final class VirtualHost implements Route.Directory {
   /** Whoever finds a durable thing already there must wait until its creation is synced. */
   private CompletableFuture<Void> lastSync = DONE;
 
-  @SuppressWarnings("NullAway") // The forwarder only keeps its reference to the vhost.
+  @SuppressWarnings("NullAway") // The parts only keep their reference to the vhost.
   public VirtualHost(String name, QueueType defaultQueueType, Services services) {
     this.name = name;
     this.defaultQueueType = defaultQueueType;
     this.services = services;
-    this.host = new Forwarder(this, services);
+    this.maker = new Maker(name, services, new Forwarder(this, services));
+    this.links = new Links(this);
     Declarations.BUILT_IN.forEach(spec -> addExchange(spec, 0));
   }
 
@@ -112,7 +105,7 @@ public final class VirtualHost implements Route.Directory {
 
   /** Returns the bindings that lead to a queue or an exchange. */
   public synchronized List<Link> linksTo(Object destination) {
-    return List.copyOf(linksByDestination.getOrDefault(destination, Set.of()));
+    return List.copyOf(links.to(destination));
   }
 
   /** Returns a number that changes whenever a route may have. */
@@ -149,14 +142,13 @@ public final class VirtualHost implements Route.Directory {
   }
 
   public synchronized CompletableFuture<Void> declareExchange(ExchangeSpec spec) {
-
     Exchange existing = exchanges.get(spec.name());
     if (existing != null) {
       Declarations.checkSame(spec, existing);
       return spec.durable() ? lastSync : DONE;
     }
 
-    Exchange exchange = checkedExchange(spec);
+    Exchange exchange = maker.checkedExchange(spec);
     return change(spec.durable(), changes -> Catalog.add(this, install(exchange), changes));
   }
 
@@ -164,7 +156,7 @@ public final class VirtualHost implements Route.Directory {
       String exchangeName, boolean ifUnused) {
     if (Declarations.isReserved(exchangeName)) {
       throw ACCESS_REFUSED.because(
-          "deletion of system " + describe("exchange", exchangeName) + " not allowed");
+          "deletion of system " + maker.describe("exchange", exchangeName) + " not allowed");
     }
     Exchange exchange = exchanges.get(exchangeName);
     if (exchange != null && ifUnused && !exchange.links().isEmpty()) {
@@ -197,7 +189,7 @@ public final class VirtualHost implements Route.Directory {
     if (!serverNamed) {
       Declarations.checkName("queue", spec.name());
     }
-    MessageQueue queue = checkedQueue(spec, serverNamed, defaultQueueType);
+    MessageQueue queue = maker.checkedQueue(spec, serverNamed, defaultQueueType);
     if (!queue.isPrivate()) {
       Declarations.checkRoom(this, rules, 0, spec.name());
     }
@@ -234,7 +226,7 @@ public final class VirtualHost implements Route.Directory {
     if (link.source().link(binding) != null) {
       return link.isDurable() ? lastSync : DONE;
     }
-    return change(link.isDurable(), changes -> Catalog.add(this, add(link), changes));
+    return change(link.isDurable(), changes -> Catalog.add(this, links.add(link), changes));
   }
 
   public synchronized CompletableFuture<Void> unbind(Binding binding, Object connection) {
@@ -245,7 +237,8 @@ public final class VirtualHost implements Route.Directory {
     Link link = source == null ? null : source.link(binding);
     return link == null
         ? DONE
-        : change(link.isDurable(), changes -> remove(unlink(List.of(link), changes), changes));
+        : change(
+            link.isDurable(), changes -> remove(links.remove(List.of(link), changes), changes));
   }
 
   /** Deletes the vhost and all in it, along with some other changes. */
@@ -301,25 +294,6 @@ public final class VirtualHost implements Route.Directory {
     version.incrementAndGet();
   }
 
-  /** Checks a new exchange, and makes it without adding it. */
-  Exchange checkedExchange(ExchangeSpec spec) {
-    Exchange checked = newExchange(spec, 0);
-    Declarations.checkName("exchange", spec.name());
-    return checked.delays() || checked.deduplicates()
-        ? newExchange(spec, services.catalog.nextQueueId())
-        : checked;
-  }
-
-  /** Checks a new queue, and makes it without adding it. */
-  MessageQueue checkedQueue(QueueSpec spec, boolean serverNamed, QueueType byDefault) {
-    String description = describe("queue", spec.name());
-    QueueType type = Declarations.typeOf(spec, serverNamed, byDefault, description);
-    if (!serverNamed) {
-      Declarations.checkName("queue", spec.name());
-    }
-    return newQueue(spec, type, services.catalog.nextQueueId(), description);
-  }
-
   Exchange install(Exchange exchange) {
     MessageQueue waitingRoom = exchange.waitingRoom();
     if (waitingRoom != null) {
@@ -336,41 +310,15 @@ public final class VirtualHost implements Route.Directory {
   }
 
   void addExchange(ExchangeSpec spec, long waitingRoomId) {
-    install(newExchange(spec, waitingRoomId));
-  }
-
-  private Exchange newExchange(ExchangeSpec spec, long waitingRoomId) {
-    Exchange exchange = new Exchange(spec, describe("exchange", spec.name()));
-    if (waitingRoomId != 0) {
-      FieldTable arguments =
-          exchange.delays() ? FieldTable.EMPTY : spec.arguments().with(spec.type(), true);
-      QueueSpec room = new QueueSpec(spec.name(), spec.durable(), false, false, arguments);
-      MessageQueue queue = newQueue(room, QueueType.QUORUM, waitingRoomId, exchange.description());
-      queue.delayBy(exchange.delays() ? Route::delayMs : message -> 1);
-      exchange.setWaitingRoom(queue);
-    }
-    return exchange;
+    install(maker.newExchange(spec, waitingRoomId));
   }
 
   void addQueue(QueueSpec spec, QueueType type, long id) {
-    install(newQueue(spec, type, id, describe("queue", spec.name())));
+    install(maker.newQueue(spec, type, id));
   }
 
   void addLink(Binding binding) {
-    add(resolve(binding, this));
-  }
-
-  private MessageQueue newQueue(QueueSpec spec, QueueType type, long id, String description) {
-    return type == QueueType.STREAM
-        ? new StreamQueue(
-            id, spec, description, services.resources, host, services.catalog::nextQueueId)
-        : new MessageQueue(
-            id,
-            spec,
-            description,
-            QueueConfig.of(spec, type, description),
-            services.resources,
-            host);
+    links.add(resolve(binding, this));
   }
 
   private Link resolve(Binding binding, Object connection) {
@@ -380,43 +328,20 @@ public final class VirtualHost implements Route.Directory {
         : new Link(binding, source, queue(binding.destination(), connection), null);
   }
 
-  Link add(Link link) {
-    link.source().add(link);
-    linksByDestination
-        .computeIfAbsent(link.destination(), destination -> new LinkedHashSet<>(2))
-        .add(link);
-    return link;
-  }
-
   /** Returns the auto-delete exchanges that have lost their last binding. */
   private Deque<Exchange> forget(MessageQueue queue, Changes changes) {
     queues.remove(queue.spec().name());
     owners.remove(queue);
     Catalog.remove(queue, changes);
-    return unlink(linksByDestination.getOrDefault(queue, Set.of()), changes);
-  }
-
-  /** Returns the auto-delete exchanges that have lost their last binding. */
-  private Deque<Exchange> unlink(Collection<Link> links, Changes changes) {
-    Deque<Exchange> abandoned = new ArrayDeque<>();
-    for (Link link : List.copyOf(links)) {
-      link.source().remove(link);
-      linksByDestination.computeIfPresent(
-          link.destination(), (destination, all) -> all.remove(link) && all.isEmpty() ? null : all);
-      Catalog.remove(this, link, changes);
-      if (link.source().spec().autoDelete() && link.source().links().isEmpty()) {
-        abandoned.add(link.source());
-      }
-    }
-    return abandoned;
+    return links.remove(links.to(queue), changes);
   }
 
   /** Removes exchanges, and in turn the auto-delete ones that this leaves unbound. */
   private void remove(Deque<Exchange> doomed, Changes changes) {
     for (Exchange exchange; (exchange = doomed.poll()) != null; ) {
       if (exchanges.remove(exchange.spec().name(), exchange)) {
-        unlink(exchange.links(), changes);
-        doomed.addAll(unlink(linksByDestination.getOrDefault(exchange, Set.of()), changes));
+        links.remove(exchange.links(), changes);
+        doomed.addAll(links.remove(links.to(exchange), changes));
         Catalog.remove(this, exchange, changes);
         MessageQueue waitingRoom = exchange.waitingRoom();
         if (waitingRoom != null) {
@@ -449,13 +374,9 @@ public final class VirtualHost implements Route.Directory {
 
   <T> T found(@Nullable T thing, String kind, String thingName) {
     if (thing == null) {
-      throw NOT_FOUND.because("no " + describe(kind, thingName));
+      throw NOT_FOUND.because("no " + maker.describe(kind, thingName));
     }
     return thing;
-  }
-
-  private String describe(String kind, String thingName) {
-    return kind + " '" + thingName + "' in vhost '" + name + "'";
   }
 
   private static BrokerException locked(MessageQueue queue) {
