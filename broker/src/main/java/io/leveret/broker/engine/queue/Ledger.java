@@ -72,7 +72,7 @@ public final class Ledger {
   public List<ConsumerStats> consumers() {
     return consumers.stream()
         .filter(QueueConsumer::counts)
-        .map(consumer -> consumer.queue.statsOf(consumer))
+        .map(consumer -> consumer.queue.outlet.statsOf(consumer))
         .toList();
   }
 

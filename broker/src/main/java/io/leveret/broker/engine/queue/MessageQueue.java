@@ -5,7 +5,6 @@ import static io.leveret.broker.session.ReplyCode.PRECONDITION_FAILED;
 
 import io.leveret.broker.engine.flow.Pageable;
 import io.leveret.broker.engine.policy.AppliedPolicy;
-import io.leveret.broker.engine.stats.ConsumerStats;
 import io.leveret.broker.engine.stats.Count;
 import io.leveret.broker.engine.stats.DelayedMessage;
 import io.leveret.broker.engine.stats.QueueStats;
@@ -19,19 +18,15 @@ import io.leveret.broker.session.SubscriptionListener;
 import io.leveret.broker.session.SubscriptionSpec;
 import io.leveret.broker.store.Changes;
 import io.leveret.broker.store.ListSummary;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A queue: its lock, and the parts behind it. Each locked operation ends in {@link #advance}, which
- * does whatever has become possible. Thread-safe.
+ * A queue: its lock, and the parts behind it. Each locked operation ends in {@link Upkeep#advance},
+ * which does whatever has become possible. Thread-safe.
  */
 public class MessageQueue implements Pageable {
   /** The header by which a queue that detects duplicates tells messages apart. */
@@ -40,11 +35,9 @@ public class MessageQueue implements Pageable {
   /** Starts the name of each definition in which a queue keeps state of its own. */
   public static final String STATE_PREFIX = "state/";
 
-  /** The most that one turn with the lock pages out. */
-  private static final long PAGE_OUT_BYTES = 4 << 20;
-
   final @Nullable DuplicateWindow duplicates;
   final Tally tally = new Tally();
+  final Outlet outlet;
   long unacked;
   private final long id;
   private final QueueSpec spec;
@@ -56,18 +49,12 @@ public class MessageQueue implements Pageable {
   private final Pager pager;
   private final Backlog backlog;
   private final Schedule schedule;
-  private final Departures departures;
   private final Dispatcher dispatcher;
-  private final Limits limits;
   private final Intake intake;
-  private final Set<QueueConsumer> awaitingDrain = new LinkedHashSet<>();
+  private final Upkeep upkeep;
   private volatile @Nullable ToLongFunction<Message> delays;
   private volatile boolean deleted;
   private volatile boolean started;
-  private boolean stopped;
-  private long lastUsedMs;
-  private long timerAtMs = Entry.NEVER;
-  private Runnable cancelTimer = () -> {};
 
   /**
    * Makes an empty queue.
@@ -92,11 +79,13 @@ public class MessageQueue implements Pageable {
     this.pager = new Pager(this, resources);
     this.backlog = new Backlog(id, pager);
     this.schedule = new Schedule(id, pager);
-    this.departures = new Departures(this, resources, host);
+    Departures departures = new Departures(this, resources, host);
     this.dispatcher = new Dispatcher(this, backlog, departures, pager);
-    this.limits = new Limits(this, backlog, dispatcher, departures);
+    Limits limits = new Limits(this, backlog, dispatcher, departures);
     this.intake = new Intake(this, backlog, schedule, limits, dispatcher, pager);
-    this.lastUsedMs = resources.timers().nowMs();
+    this.upkeep =
+        new Upkeep(this, resources, backlog, schedule, dispatcher, limits, departures, pager);
+    this.outlet = new Outlet(this, backlog, intake, dispatcher, pager, upkeep);
   }
 
   /** Returns the id of the queue that owns a list in the journal. */
@@ -223,7 +212,7 @@ public class MessageQueue implements Pageable {
 
   /** Counts as a use, which puts off {@code x-expires}. */
   public void touch() {
-    update(() -> lastUsedMs = resources.timers().nowMs());
+    update(upkeep::noteUse);
   }
 
   public Subscription subscribe(
@@ -236,7 +225,7 @@ public class MessageQueue implements Pageable {
       }
       dispatcher.consumers.add(consumer);
       ledger.join(consumer);
-      advance(resources.timers().nowMs());
+      upkeep.advance();
     }
     return consumer;
   }
@@ -246,7 +235,7 @@ public class MessageQueue implements Pageable {
     long count = dispatcher.readyCount();
     dispatcher.purge();
     schedule.lanes().forEach(Lane::purge);
-    advance(resources.timers().nowMs());
+    upkeep.advance();
     return count;
   }
 
@@ -264,9 +253,9 @@ public class MessageQueue implements Pageable {
     dispatcher.purge();
     schedule.lanes().forEach(Lane::purge);
     pager.dropChanges();
-    lanes().forEach(lane -> changes.removeList(lane.list));
+    upkeep.lanes().forEach(lane -> changes.removeList(lane.list));
     dispatcher.consumers.all().forEach(QueueConsumer::queueDeleted);
-    cancelTimer.run();
+    upkeep.cancelTimer();
     pager.flush();
     return count;
   }
@@ -276,14 +265,14 @@ public class MessageQueue implements Pageable {
 
   /** Delivers nothing more, and marks what clients still hold as a repeat for the next run. */
   public synchronized void stop() {
-    stopped = true;
-    lanes().forEach(Lane::markDelivered);
+    upkeep.stop();
+    upkeep.lanes().forEach(Lane::markDelivered);
     pager.flush();
   }
 
   @Override
   public synchronized boolean pageOut(long keepBytes) {
-    boolean found = pageOutBeyond(keepBytes);
+    boolean found = upkeep.pageOutBeyond(keepBytes);
     pager.flush();
     return found;
   }
@@ -314,10 +303,6 @@ public class MessageQueue implements Pageable {
   /** Returns the name of the definition that holds one piece of its state. */
   protected final String stateName(String key) {
     return STATE_PREFIX + id + "/" + key;
-  }
-
-  synchronized ConsumerStats statsOf(QueueConsumer consumer) {
-    return consumer.stats(dispatcher.consumers.isActive(consumer));
   }
 
   Entry newEntry(Message message) {
@@ -355,140 +340,13 @@ public class MessageQueue implements Pageable {
     }
     intake.admit();
     // The visit's own time, so that a message with a TTL of 0 gets its one chance.
-    return advance(visit.timeMs);
-  }
-
-  synchronized void refill(QueueConsumer consumer) {
-    if (!consumer.hasMail() && !consumer.ended) {
-      consumer.want();
-      dispatcher.consumers.offer(consumer);
-      if (dispatcher.readyCount() > 0) {
-        advance(resources.timers().nowMs());
-      }
-    }
-    consumer.swap();
-    dispatcher.consumers.offer(consumer);
-  }
-
-  /** Ends the entries that a consumer took without acks, and empties the list. */
-  synchronized void autoAck(List<Entry> entries) {
-    for (Entry entry : entries) {
-      if (entry.stored) {
-        pager.changes().remove(entry.lane.list, entry.key);
-      }
-      dispatcher.settle(entry, Outcome.ACK, 0);
-    }
-    entries.clear();
-    advance(resources.timers().nowMs());
-  }
-
-  synchronized boolean isDrainedFor(QueueConsumer consumer) {
-    boolean reading =
-        consumer.waitsForDisk && backlog.size() > 0 && dispatcher.mayDispatch() && pager.canWrite();
-    if (!consumer.hasMail() && (deleted || !(reading || intake.isHoldingBack()))) {
-      return true;
-    }
-    awaitingDrain.add(consumer);
-    return false;
-  }
-
-  synchronized void pause(QueueConsumer consumer, List<Entry> autoAcked) {
-    awaitingDrain.remove(consumer);
-    consumer.withdraw().forEach(entry -> dispatcher.settle(entry, Outcome.RELEASE, 0));
-    autoAck(autoAcked);
-  }
-
-  void unsubscribe(QueueConsumer consumer, List<Entry> autoAcked) {
-    boolean unused;
-    synchronized (this) {
-      consumer.ended = true;
-      unused =
-          dispatcher.remove(consumer) && consumer.counts() && dispatcher.consumers.count() == 0;
-      lastUsedMs = resources.timers().nowMs();
-      pause(consumer, autoAcked);
-    }
-    if (unused && spec.autoDelete()) {
-      host.deleteUnused(this);
-    }
+    return upkeep.advance(visit.timeMs);
   }
 
   /** Runs an action under the lock. */
   synchronized void update(Runnable action) {
     action.run();
-    advance(resources.timers().nowMs());
-  }
-
-  /** Does whatever has become possible, and tells whether that sent messages to the disk. */
-  private boolean advance(long nowMs) {
-    // Once the store has stopped, acks could not be kept, and deliveries would only be repeated.
-    if (!deleted && !stopped && (pager.canWrite() || !isDurable())) {
-      dispatcher.dispatch(nowMs);
-      long nextMs = Math.min(limits.enforce(nowMs), releaseDue(nowMs));
-      if (resources.memory().isTight()) {
-        pageOutBeyond(2 * resources.memory().share());
-      }
-      wakeAt(Math.min(Math.min(nextMs, dispatcher.nextRetryMs()), unusedUntilMs()), nowMs);
-    }
-    boolean pagedOut = pager.isPagingOut();
-    pager.flush();
-    departures.forwardNext();
-    if (!awaitingDrain.isEmpty()) {
-      awaitingDrain.forEach(QueueConsumer::signal);
-      awaitingDrain.clear();
-    }
-    return pagedOut;
-  }
-
-  /** Sends on the delayed messages that are due, and returns when next to look. */
-  private long releaseDue(long nowMs) {
-    for (Entry due; !departures.isBusy() && (due = schedule.pollDue(nowMs)) != null; ) {
-      departures.add(due, Departure.Reason.DUE);
-    }
-    long nextMs = schedule.nextDueMs();
-    return nextMs > nowMs ? nextMs : Entry.NEVER;
-  }
-
-  private boolean pageOutBeyond(long keepBytes) {
-    boolean found = false;
-    for (Lane lane : pager.canWrite() ? lanes() : List.<Lane>of()) {
-      long excess = lane.residentBytes() - keepBytes;
-      if (excess > 0) {
-        lane.pageOut(Math.min(excess, PAGE_OUT_BYTES));
-        found = true;
-      }
-    }
-    return found;
-  }
-
-  private long unusedUntilMs() {
-    return config.expiresMs() == 0 || dispatcher.consumers.count() > 0
-        ? Entry.NEVER
-        : lastUsedMs + config.expiresMs();
-  }
-
-  private void wakeAt(long timeMs, long nowMs) {
-    if (timeMs < timerAtMs) {
-      cancelTimer.run();
-      timerAtMs = timeMs;
-      cancelTimer = resources.timers().schedule(this::wake, timeMs - nowMs);
-    }
-  }
-
-  private void wake() {
-    boolean expired;
-    synchronized (this) {
-      expired = unusedUntilMs() <= resources.timers().nowMs();
-    }
-    if (expired) {
-      host.deleteUnused(this);
-    }
-    update(() -> timerAtMs = Entry.NEVER);
-  }
-
-  private List<Lane> lanes() {
-    List<Lane> lanes = new ArrayList<>(schedule.lanes());
-    Collections.addAll(lanes, backlog.lanes());
-    return lanes;
+    upkeep.advance();
   }
 
   private static int laneNumber(long list) {

@@ -92,7 +92,7 @@ final class QueueConsumer implements Subscription {
   @Override
   public @Nullable Delivery poll() {
     if (polling.isEmpty()) {
-      queue.refill(this);
+      queue.outlet.refill(this);
     }
     Handout next = polling.poll();
     if (next == null || browses()) {
@@ -107,7 +107,7 @@ final class QueueConsumer implements Subscription {
     } else {
       autoAcked.add(next.entry);
       if (polling.isEmpty()) {
-        queue.autoAck(autoAcked);
+        queue.outlet.autoAck(autoAcked);
       }
     }
     return next;
@@ -115,7 +115,7 @@ final class QueueConsumer implements Subscription {
 
   @Override
   public boolean isDrained() {
-    return queue.isDrainedFor(this);
+    return queue.outlet.isDrainedFor(this);
   }
 
   @Override
@@ -125,12 +125,12 @@ final class QueueConsumer implements Subscription {
 
   @Override
   public void pause() {
-    queue.pause(this, autoAcked);
+    queue.outlet.pause(this, autoAcked);
   }
 
   @Override
   public void cancel() {
-    queue.unsubscribe(this, autoAcked);
+    queue.outlet.unsubscribe(this, autoAcked);
     ledger.leave(this);
   }
 
