@@ -10,6 +10,12 @@ import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.resource.spi.InvalidPropertyException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -128,6 +134,29 @@ class InflowTest {
   }
 
   @Test
+  void anMdbWhoseConnectionAnOperatorClosesConnectsAgain(@TempDir Path data) throws Exception {
+    int port;
+    server.close();
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      port = free.getLocalPort();
+    }
+    server = new Container(data);
+    server.adapter.setManagementPort(Integer.toString(port));
+    server.start();
+    server.deploy(this::note, "destination=q", "maxSessions=1");
+    String api = "http://127.0.0.1:" + port + "/api/";
+    String name =
+        call("GET", api + "consumers")
+            .body()
+            .replaceFirst(".*\"connection_name\":\"(.*?)\".*", "$1");
+
+    assertThat(call("DELETE", api + "connections/" + name).statusCode()).isEqualTo(204);
+    await().until(() -> call("GET", api + "connections/" + name).statusCode() == 404);
+    send("a");
+    assertThat(seen.take()).isEqualTo("a#1");
+  }
+
+  @Test
   void undeployingAStuckMdbRequeuesItsMessageWhileOthersGoOn() throws Exception {
     Runnable undeploy =
         server.deploy(
@@ -200,5 +229,14 @@ class InflowTest {
     if (message.getBody(String.class).startsWith("poison")) {
       throw new JMSException("poison");
     }
+  }
+
+  private static HttpResponse<String> call(String method, String uri) throws Exception {
+    HttpRequest request =
+        HttpRequest.newBuilder(URI.create(uri))
+            .method(method, HttpRequest.BodyPublishers.noBody())
+            .header("authorization", "Basic Z3Vlc3Q6Z3Vlc3Q=")
+            .build();
+    return HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString());
   }
 }

@@ -13,6 +13,7 @@ import jakarta.resource.ResourceException;
 import jakarta.resource.spi.UnavailableException;
 import jakarta.resource.spi.endpoint.MessageEndpoint;
 import java.lang.reflect.Method;
+import java.util.concurrent.CompletableFuture;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,7 @@ final class Courier implements AutoCloseable {
 
   static Courier open(Activation activation, Runnable wake) throws JMSException {
     Link link = activation.backend.connect(activation.target.login());
+    CompletableFuture<Void> unused = link.home().closed().whenComplete((done, why) -> wake.run());
     try {
       Channels channels = new Channels(link);
       return new Courier(
@@ -63,6 +65,13 @@ final class Courier implements AutoCloseable {
 
   XAResource resource() {
     return resource;
+  }
+
+  /** Fails once its connection has been ended, as by an operator, so that another is made. */
+  void checkOpen() throws JMSException {
+    if (!channels.link().isOpen()) {
+      throw new JMSException("Its connection was closed");
+    }
   }
 
   void pause() throws JMSException {

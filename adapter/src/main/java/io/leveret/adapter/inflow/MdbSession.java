@@ -96,6 +96,7 @@ final class MdbSession implements Work, WorkContextProvider {
     try {
       endpoint = activation.endpoints.createEndpoint(current.resource());
       while (!activation.isStopping()) {
+        current.checkOpen();
         long pauseNs = activation.streak.pauseLeftNs();
         if (activation.isPaused()) {
           current.pause();
