@@ -15,6 +15,8 @@ export const may = (...tags) => [...tags, 'administrator'].some(tag => session.u
 
 /** Gives the answer's text. A string or a file is sent as it is, and anything else as JSON. */
 export async function request(method, resource, body, authorization) {
+  // A browser drops such a name from the path, and would act on something else.
+  if (/\/\.\.?(\/|\?|$)/.test(resource)) throw new Error('A browser cannot ask for the name "." or "..". Use the command line.');
   const response = await fetch(`api/${resource}`, {
     method,
     headers: {
