@@ -42,7 +42,8 @@ final class GenerateSettings {
       """;
   private static final String CONFIG_PROPERTY =
       "<config-property><config-property-name>%s</config-property-name>"
-          + "<config-property-type>java.lang.String</config-property-type></config-property>";
+          + "<config-property-type>java.lang.String</config-property-type>"
+          + "<config-property-confidential>%b</config-property-confidential></config-property>";
 
   public static void main(String[] arguments) throws IOException {
     Path templates = Path.of(arguments[0]);
@@ -69,7 +70,9 @@ final class GenerateSettings {
   }
 
   private static String configProperties(Collection<String> names) {
-    return names.stream().map(CONFIG_PROPERTY::formatted).collect(Collectors.joining("\n    "));
+    return names.stream()
+        .map(name -> CONFIG_PROPERTY.formatted(name, name.matches("(?i).*password")))
+        .collect(Collectors.joining("\n    "));
   }
 
   private static void writeBean(Path target, String pack, String name, Map<String, String> keys)

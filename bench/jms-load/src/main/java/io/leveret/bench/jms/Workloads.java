@@ -54,7 +54,7 @@ public class Workloads extends HttpServlet {
   static final String TOPIC = "java:global/jms/news";
   private static final String BODY = "x".repeat(1024);
   private static final int MAX_BACKLOG = 1_000;
-  private static final int DEPTH = 10_000;
+
   private static final long PATIENCE_MS = 60_000;
 
   private interface Send {
@@ -82,7 +82,7 @@ public class Workloads extends HttpServlet {
           switch (request.getParameter("workload")) {
             case "send-receive" -> plain(queue, 1, ns);
             case "topic-10-subscribers" -> plain(topic, 10, ns);
-            case "selector" -> selector(ns);
+            case "selector" -> selector(ns, Integer.parseInt(request.getParameter("depth")));
             case "two-phase" -> twoPhase(ns);
             default -> throw new IllegalArgumentException("there is no such workload");
           };
@@ -163,10 +163,10 @@ public class Workloads extends HttpServlet {
   }
 
   /** Fetches each reply by its correlation id, from behind others that nobody fetches. */
-  private double selector(long ns) throws JMSException {
+  private double selector(long ns, int depth) throws JMSException {
     try (JMSContext context = factory.createContext()) {
       JMSProducer producer = context.createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT);
-      for (int i = 0; i < DEPTH; i++) {
+      for (int i = 0; i < depth; i++) {
         producer.setJMSCorrelationID("stale" + i).send(deep, BODY);
       }
       long startNs = System.nanoTime();
@@ -181,7 +181,7 @@ public class Workloads extends HttpServlet {
       }
       double rate = 1e9 * done / (System.nanoTime() - startNs);
       try (JMSConsumer rest = context.createConsumer(deep)) {
-        for (int i = 0; i < DEPTH; i++) {
+        for (int i = 0; i < depth; i++) {
           arrived(rest.receive(PATIENCE_MS));
         }
       }

@@ -31,8 +31,10 @@ public final class RemoteLoad {
     for (Flow flow : FLOWS) {
       if (wanted.contains(flow.name())) {
         flow.run(factory, Duration.ofSeconds(Long.parseLong(args[1])));
-        long rate = flow.run(factory, Duration.ofSeconds(Long.parseLong(args[2])));
-        System.out.println(flow.name() + "\t" + args[0] + "\t" + rate);
+        for (int slice = 0; slice < 3; slice++) {
+          long rate = flow.run(factory, Duration.ofSeconds(Long.parseLong(args[2])));
+          System.out.println(flow.name() + "\t" + args[0] + "\t" + rate);
+        }
       }
     }
   }
