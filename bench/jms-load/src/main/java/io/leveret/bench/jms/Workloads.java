@@ -1,7 +1,7 @@
 package io.leveret.bench.jms;
 
 import jakarta.annotation.Resource;
-import jakarta.enterprise.concurrent.ManagedExecutorService;
+import jakarta.enterprise.concurrent.ManagedThreadFactory;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
@@ -24,6 +24,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import javax.naming.InitialContext;
@@ -62,7 +63,7 @@ public class Workloads extends HttpServlet {
   }
 
   @Resource private ConnectionFactory factory;
-  @Resource private ManagedExecutorService executor;
+  @Resource private ManagedThreadFactory threads;
 
   @Resource(lookup = QUEUE)
   private Queue queue;
@@ -125,7 +126,10 @@ public class Workloads extends HttpServlet {
     CountDownLatch listening = new CountDownLatch(receivers);
     List<Future<Integer>> received = new ArrayList<>();
     for (int i = 0; i < receivers; i++) {
-      received.add(executor.submit(() -> receive(destination, listening, room)));
+      // A managed executor may have fewer threads than there are receivers.
+      FutureTask<Integer> receiver = new FutureTask<>(() -> receive(destination, listening, room));
+      threads.newThread(receiver).start();
+      received.add(receiver);
     }
     check(listening.await(PATIENCE_MS, TimeUnit.MILLISECONDS));
     long startNs = System.nanoTime();

@@ -1,4 +1,4 @@
-/** JMS workloads inside an application server, on request threads and its managed executor. */
+/** JMS workloads inside an application server, on request threads and managed ones. */
 @NullMarked
 package io.leveret.bench.jms;
 
