@@ -64,7 +64,7 @@ public final class Report {
       }
       table.append("| ").append(row.workload);
       brokers.forEach(broker -> table.append(" | ").append(cell(row.values.get(broker))));
-      table.append(format(" | **%.1fx** |\n", row.ratio()));
+      table.append(Double.isNaN(row.ratio()) ? " | |\n" : format(" | **%.1fx** |\n", row.ratio()));
     }
     return table.toString();
   }
