@@ -115,7 +115,10 @@ class PlainAmqpTest {
   @Test
   void aTemporaryTopicOutlivesItsSubscribersUntilItIsDeleted() throws Exception {
     TemporaryTopic topic = jms.createTemporaryTopic();
-    jms.createConsumer(topic).close();
+    for (int round = 0; round < 100; round++) {
+      jms.createConsumer(topic).close();
+      jms.createProducer().send(topic, "unheard");
+    }
     try (JMSConsumer subscriber = jms.createConsumer(topic)) {
       jms.createProducer().send(topic, "heard");
       assertThat(subscriber.receiveBody(String.class)).isEqualTo("heard");

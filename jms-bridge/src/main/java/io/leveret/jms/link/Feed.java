@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class Feed implements AutoCloseable {
   private final Channels channels;
   private final Session session;
+  private final String queue;
   private final Subscription subscription;
   private final Listener listener;
   private volatile boolean closed;
@@ -43,6 +44,7 @@ public final class Feed implements AutoCloseable {
   private Feed(Channels channels, Session session, SubscriptionSpec spec, Runnable wake) {
     this.channels = channels;
     this.session = session;
+    this.queue = spec.queue();
     this.listener = new Listener(wake);
     this.subscription = session.subscribe(spec, listener);
   }
@@ -123,8 +125,20 @@ public final class Feed implements AutoCloseable {
     synchronized (channels) {
       if (isLive()) {
         subscription.cancel();
+        if (Source.isUnnamed(queue) && channels.link().home().isPlainAmqp()) {
+          awaitDeletion();
+        }
       }
       closed = true;
+    }
+  }
+
+  /** RabbitMQ deletes the queue some time after the cancel, and nacks what reaches it meanwhile. */
+  private void awaitDeletion() {
+    try {
+      Failures.await(session.deleteQueue(queue, false, false));
+    } catch (BrokerException connectionLost) {
+      // The queue deletes itself all the same.
     }
   }
 

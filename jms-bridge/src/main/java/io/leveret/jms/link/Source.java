@@ -70,7 +70,11 @@ public record Source(
   }
 
   boolean isNamed() {
-    return !location.isQueue() && !queue.startsWith(UNNAMED);
+    return !location.isQueue() && !isUnnamed(queue);
+  }
+
+  static boolean isUnnamed(String queue) {
+    return queue.startsWith(UNNAMED);
   }
 
   /** Declares and binds what is missing, and describes the subscription to open. */
