@@ -62,6 +62,7 @@
                   <includes>
                     <include>io/leveret/jms/**</include>
                     <include>io/leveret/broker/message/**</include>
+                    <include>io/leveret/broker/remote/**</include>
                     <include>io/leveret/broker/selector/**</include>
                     <include>io/leveret/broker/session/**</include>
                     <include>io/leveret/broker/amqp/wire/Frames.class</include>

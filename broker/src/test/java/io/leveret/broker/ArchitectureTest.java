@@ -30,6 +30,7 @@ class ArchitectureTest {
     forbid("..broker.engine..", "..broker.amqp..", "io.netty..");
     forbid("..broker.store..", "..broker.engine..", "..broker.session..", "io.netty..");
     forbid("..broker.session..", "..broker.engine..", "..broker.store..", "io.netty..");
+    forbid("..broker.remote..", "..broker.engine..", "..broker.store..", "io.netty..");
     forbid("io.leveret.broker..", "jakarta..");
   }
 

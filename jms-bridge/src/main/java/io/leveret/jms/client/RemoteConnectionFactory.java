@@ -1,7 +1,7 @@
 package io.leveret.jms.client;
 
+import io.leveret.broker.remote.RemoteConnector;
 import io.leveret.jms.LeveretConnectionFactory;
-import io.leveret.jms.remote.RemoteConnector;
 import javax.net.ssl.SSLContext;
 
 /** Connects to Leveret or RabbitMQ over AMQP 0-9-1, as {@code docs/remote-jms.md} describes. */

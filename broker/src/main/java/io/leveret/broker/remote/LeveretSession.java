@@ -1,4 +1,4 @@
-package io.leveret.jms.remote;
+package io.leveret.broker.remote;
 
 import io.leveret.broker.amqp.wire.JmsFields;
 import io.leveret.broker.amqp.wire.Method;

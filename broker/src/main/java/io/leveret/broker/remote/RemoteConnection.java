@@ -1,4 +1,4 @@
-package io.leveret.jms.remote;
+package io.leveret.broker.remote;
 
 import static io.leveret.broker.session.ReplyCode.CONNECTION_FORCED;
 import static java.util.concurrent.CompletableFuture.completedFuture;

@@ -1,4 +1,4 @@
-package io.leveret.jms.remote;
+package io.leveret.broker.remote;
 
 import io.leveret.broker.session.Connection;
 import io.leveret.broker.session.Connector;

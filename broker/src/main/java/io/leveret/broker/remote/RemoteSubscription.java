@@ -1,4 +1,4 @@
-package io.leveret.jms.remote;
+package io.leveret.broker.remote;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 

@@ -8,6 +8,6 @@
  * it.
  */
 @NullMarked
-package io.leveret.jms.remote;
+package io.leveret.broker.remote;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,4 @@
-package io.leveret.jms.remote;
+package io.leveret.broker.remote;
 
 import static io.leveret.broker.session.ReplyCode.NO_ROUTE;
 import static io.leveret.broker.session.ReplyCode.PRECONDITION_FAILED;
