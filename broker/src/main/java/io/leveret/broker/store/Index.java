@@ -1,5 +1,6 @@
 package io.leveret.broker.store;
 
+import static io.leveret.broker.util.Bytes.take;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -114,12 +115,6 @@ final class Index {
 
   private static String name(ByteBuffer record) {
     return new String(take(record, record.getInt()), UTF_8);
-  }
-
-  private static byte[] take(ByteBuffer record, int length) {
-    byte[] bytes = new byte[length];
-    record.get(bytes);
-    return bytes;
   }
 
   /** Returns a list's entries from one key to another, in order, up to a count or a size. */

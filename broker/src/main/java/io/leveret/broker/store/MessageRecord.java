@@ -1,5 +1,7 @@
 package io.leveret.broker.store;
 
+import static io.leveret.broker.util.Bytes.take;
+
 import io.leveret.broker.message.Address;
 import io.leveret.broker.message.Interner;
 import io.leveret.broker.message.Message;
@@ -108,20 +110,14 @@ public final class MessageRecord extends Change {
     /** Decodes the message, into a record that is in no list yet. */
     MessageRecord decode(Interner interner) {
       bytes.position(at(entryCount()));
-      Address address = interner.address(take(bytes.getShort()));
-      MessageProperties properties = interner.properties(take(bytes.getInt()));
-      Message message = new Message(address, properties, take(bodyBytes()));
+      Address address = interner.address(take(bytes, bytes.getShort()));
+      MessageProperties properties = interner.properties(take(bytes, bytes.getInt()));
+      Message message = new Message(address, properties, take(bytes, bodyBytes()));
       return new MessageRecord(message, bytes.getLong(start + 1), durable());
     }
 
     private int at(int entry) {
       return start + ENTRIES_AT + entry * ENTRY_BYTES;
-    }
-
-    private byte[] take(int length) {
-      byte[] part = new byte[length];
-      bytes.get(part);
-      return part;
     }
   }
 }

@@ -24,7 +24,7 @@ import java.util.function.BiFunction;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // The journal reports its own failure.
 final class Archiver implements SubscriptionListener {
-  private static final long ROUND_BYTES = 2 << 20;
+  private static final long ROUND_BYTES = 4 << 20;
   private static final int ROUND_MESSAGES = 8192;
 
   private final StreamQueue stream;

@@ -21,6 +21,7 @@ public final class LocalDisk implements Disk {
   private final Path folder;
   private final FileChannel lock;
   private final String claim;
+  private final DirectWriter direct = new DirectWriter();
 
   private LocalDisk(Path folder, FileChannel lock, String claim) {
     this.folder = folder;
@@ -96,6 +97,12 @@ public final class LocalDisk implements Disk {
   @Override
   public DiskFile open(String name) throws IOException {
     return new LocalFile(FileChannel.open(folder.resolve(name), CREATE, READ, WRITE));
+  }
+
+  @Override
+  public boolean write(String name, List<ByteBuffer> parts, long position) throws IOException {
+    return !direct.tryWrite(folder.resolve(name), parts, position)
+        && Disk.super.write(name, parts, position);
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.leveret.broker.store.stream;
 
+import static io.leveret.broker.util.Bytes.take;
+
 import io.leveret.broker.message.Address;
 import io.leveret.broker.message.Interner;
 import io.leveret.broker.message.Message;
@@ -18,6 +20,9 @@ record Chunk(int bytes, long firstOffset, int count, long lastTimeMs) {
   static final int HEADER_BYTES = 28;
   private static final int CHECKED_FROM = Integer.BYTES;
   private static final int MESSAGE_PREFIX_BYTES = Long.BYTES + Short.BYTES + 2 * Integer.BYTES;
+
+  /** A chunk, decoded. */
+  record Content(Chunk header, List<StreamMessage> messages) {}
 
   static int sizeOf(Message message) {
     return MESSAGE_PREFIX_BYTES + message.size();
@@ -72,11 +77,5 @@ record Chunk(int bytes, long firstOffset, int count, long lastTimeMs) {
     CRC32C crc = new CRC32C();
     crc.update(bytes.slice(from, to - from));
     return (int) crc.getValue();
-  }
-
-  private static byte[] take(ByteBuffer in, int length) {
-    byte[] bytes = new byte[length];
-    in.get(bytes);
-    return bytes;
   }
 }

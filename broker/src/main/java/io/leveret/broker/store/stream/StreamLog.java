@@ -33,6 +33,11 @@ public final class StreamLog {
   private final long id;
   private final long segmentBytes;
   private final NavigableMap<Long, StreamSegment> segments = new TreeMap<>();
+  private final RecentChunks recent = new RecentChunks();
+
+  /** Taken before the log's own lock, which is then free for readers during a write. */
+  private final Object writing = new Object();
+
   private volatile long firstOffset;
   private volatile long nextOffset;
   private long lastTimeMs;
@@ -99,24 +104,56 @@ public final class StreamLog {
   }
 
   /** Writes messages, which readers see at once. Their offsets and times are the log's to give. */
-  public synchronized void append(List<StreamMessage> messages) throws IOException {
-    List<StreamMessage> chunk = new ArrayList<>();
-    long bytes = 0;
-    for (int i = 0; i < messages.size() && !deleted; i++) {
-      StreamMessage next = messages.get(i);
-      lastTimeMs = Math.max(lastTimeMs, next.timeMs()); // Seeking by time needs them in order.
-      chunk.add(new StreamMessage(nextOffset + chunk.size(), lastTimeMs, next.message()));
-      bytes += Chunk.sizeOf(next.message());
-      if (bytes >= Math.min(CHUNK_BYTES, segmentBytes) || i == messages.size() - 1) {
-        writableSegment().append(Chunk.encode(chunk));
-        nextOffset += chunk.size();
-        chunk.clear();
-        bytes = 0;
+  public void append(List<StreamMessage> messages) throws IOException {
+    synchronized (writing) {
+      for (int done = 0; done < messages.size() && !deleted; ) {
+        done += appendSome(messages.subList(done, messages.size()));
       }
     }
   }
 
-  private StreamSegment writableSegment() throws IOException {
+  /** Appends, in one write, as many messages as the last segment takes, and returns how many. */
+  private int appendSome(List<StreamMessage> messages) throws IOException {
+    StreamSegment tail = writableSegment();
+    List<Chunk.Content> chunks = new ArrayList<>();
+    List<ByteBuffer> encoded = new ArrayList<>();
+    int done = 0;
+    long end = tail.bytes;
+    do {
+      List<StreamMessage> chunk =
+          firstChunk(messages.subList(done, messages.size()), nextOffset + done);
+      ByteBuffer bytes = Chunk.encode(chunk);
+      chunks.add(new Chunk.Content(Chunk.header(bytes), chunk));
+      encoded.add(bytes);
+      end += bytes.remaining();
+      done += chunk.size();
+    } while (done < messages.size() && end < segmentBytes);
+    if (!tail.write(encoded)) {
+      chunks.forEach(recent::add);
+    }
+    synchronized (this) {
+      chunks.forEach(chunk -> tail.extend(chunk.header()));
+      nextOffset = chunks.get(chunks.size() - 1).header().nextOffset();
+    }
+    return done;
+  }
+
+  /** Gives as many messages as fill a chunk their places, from an offset on. */
+  private List<StreamMessage> firstChunk(List<StreamMessage> messages, long offset) {
+    List<StreamMessage> chunk = new ArrayList<>();
+    long bytes = 0;
+    for (StreamMessage next : messages) {
+      lastTimeMs = Math.max(lastTimeMs, next.timeMs()); // Seeking by time needs them in order.
+      chunk.add(new StreamMessage(offset + chunk.size(), lastTimeMs, next.message()));
+      bytes += Chunk.sizeOf(next.message());
+      if (bytes >= Math.min(CHUNK_BYTES, segmentBytes)) {
+        break;
+      }
+    }
+    return chunk;
+  }
+
+  private synchronized StreamSegment writableSegment() throws IOException {
     StreamSegment tail = segments.isEmpty() ? null : segments.lastEntry().getValue();
     if (tail != null && tail.bytes < segmentBytes) {
       return tail;
@@ -200,9 +237,14 @@ public final class StreamLog {
     Interner interner = new Interner();
     try (file) {
       for (long stop = at.filePosition + bytes; at.offset < endOffset && at.filePosition < stop; ) {
-        ByteBuffer whole = segment.chunkAt(file, at.filePosition, at.offset);
-        Chunk chunk = Chunk.header(whole);
-        messages.addAll(chunk.decode(whole, interner));
+        Chunk.Content content = recent.startingAt(at.offset);
+        if (content == null) {
+          ByteBuffer whole = segment.chunkAt(file, at.filePosition, at.offset);
+          Chunk header = Chunk.header(whole);
+          content = new Chunk.Content(header, header.decode(whole, interner));
+        }
+        messages.addAll(content.messages());
+        Chunk chunk = content.header();
         at = new Position(chunk.nextOffset(), at.segmentOffset, at.filePosition + chunk.bytes());
       }
     }
@@ -235,10 +277,14 @@ public final class StreamLog {
     return OptionalLong.empty();
   }
 
-  public synchronized void delete() throws IOException {
-    deleted = true;
-    while (!segments.isEmpty()) {
-      segments.pollFirstEntry().getValue().delete();
+  public void delete() throws IOException {
+    synchronized (writing) {
+      synchronized (this) {
+        deleted = true;
+        while (!segments.isEmpty()) {
+          segments.pollFirstEntry().getValue().delete();
+        }
+      }
     }
   }
 }

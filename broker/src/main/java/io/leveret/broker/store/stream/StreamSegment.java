@@ -5,6 +5,7 @@ import io.leveret.broker.store.disk.Disk;
 import io.leveret.broker.store.disk.DiskFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -82,17 +83,19 @@ final class StreamSegment {
     }
   }
 
-  void append(ByteBuffer chunk) throws IOException {
-    Chunk header = Chunk.header(chunk);
+  /** Writes chunks after the last, and tells whether they are cached. Nobody reads them yet. */
+  boolean write(List<ByteBuffer> chunks) throws IOException {
+    return disk.write(name, chunks, bytes);
+  }
+
+  /** Makes the next chunk that was written a part of the segment. */
+  void extend(Chunk written) {
     long position = bytes;
-    try (DiskFile file = disk.open(name)) {
-      file.write(chunk, position);
-    }
     if (growing != null) {
-      growing.offer(new SparseIndex.Mark(header.firstOffset(), lastTimeMs, position));
+      growing.offer(new SparseIndex.Mark(written.firstOffset(), lastTimeMs, position));
     }
-    bytes = position + header.bytes();
-    lastTimeMs = header.lastTimeMs();
+    bytes = position + written.bytes();
+    lastTimeMs = written.lastTimeMs();
   }
 
   void sync() throws IOException {
