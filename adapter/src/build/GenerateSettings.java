@@ -71,7 +71,7 @@ final class GenerateSettings {
 
   private static String configProperties(Collection<String> names) {
     return names.stream()
-        .map(name -> CONFIG_PROPERTY.formatted(name, name.matches("(?i).*password")))
+        .map(name -> CONFIG_PROPERTY.formatted(name, name.matches("(?i).*password|remoteAddress")))
         .collect(Collectors.joining("\n    "));
   }
 

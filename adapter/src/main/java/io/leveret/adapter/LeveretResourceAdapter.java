@@ -56,7 +56,7 @@ public final class LeveretResourceAdapter extends SettingProperties
           new TimerTask() {
             @Override
             public void run() {
-              broker.backend().resourceManager().rollBackOverdue();
+              broker.tick();
             }
           },
           TIMEOUT_CHECK_MS,

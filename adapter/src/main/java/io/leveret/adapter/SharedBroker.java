@@ -1,6 +1,7 @@
 package io.leveret.adapter;
 
 import io.leveret.adapter.backend.Backend;
+import io.leveret.adapter.remote.RemoteBroker;
 import io.leveret.broker.Broker;
 import io.leveret.broker.session.Mdb;
 import io.leveret.broker.settings.Setting;
@@ -8,39 +9,56 @@ import io.leveret.broker.settings.Settings;
 import io.leveret.broker.settings.StartupException;
 import io.leveret.jms.message.AllowedClasses;
 import io.leveret.jms.xa.ResourceManager;
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A running broker and its users. WildFly starts one more adapter instance for each definition
  * annotation, without the configured properties, and they must all reach the same broker.
  */
 final class SharedBroker {
-  private static final Map<Path, SharedBroker> RUNNING = new LinkedHashMap<>();
+  private static final Map<Object, SharedBroker> RUNNING = new LinkedHashMap<>();
 
-  private final Broker broker;
+  private final @Nullable Broker broker;
+  private final @Nullable RemoteBroker remote;
+  private final Set<Mdb> mdbs;
   private final Backend backend;
   private int users;
 
   private SharedBroker(Settings settings) {
     AllowedClasses allowed = allowedClasses(settings);
-    Netty.loadWithoutFlightRecorder();
-    broker = Broker.start(settings);
-    backend = new Backend(broker.connector(), new ResourceManager(), allowed);
+    if (settings.find(Setting.REMOTE_ADDRESS).isPresent()) {
+      broker = null;
+      remote = reach(settings, allowed);
+      backend = remote.backend();
+      mdbs = ConcurrentHashMap.newKeySet();
+    } else {
+      Netty.loadWithoutFlightRecorder();
+      broker = Broker.start(settings);
+      remote = null;
+      backend =
+          new Backend(broker.connector(), "/", login -> false, new ResourceManager(), allowed);
+      mdbs = broker.mdbs();
+    }
   }
 
-  /** Joins the broker on the same data folder, or given no settings any broker, or starts one. */
+  /**
+   * Joins the broker at the same address or data folder, or given no settings any broker, or starts
+   * one.
+   */
   static synchronized SharedBroker acquire(Map<String, String> given) {
     SharedBroker shared;
     if (given.values().stream().allMatch(String::isBlank) && !RUNNING.isEmpty()) {
       shared = RUNNING.values().iterator().next();
     } else {
       Settings settings = Settings.load(given);
-      shared =
-          RUNNING.computeIfAbsent(
-              settings.get(Setting.DATA_DIR), folder -> new SharedBroker(settings));
+      Optional<String> address = settings.find(Setting.REMOTE_ADDRESS);
+      Object place = address.isPresent() ? address.get() : settings.get(Setting.DATA_DIR);
+      shared = RUNNING.computeIfAbsent(place, first -> new SharedBroker(settings));
     }
     shared.users++;
     return shared;
@@ -49,16 +67,44 @@ final class SharedBroker {
   static synchronized void release(SharedBroker shared) {
     if (--shared.users == 0) {
       RUNNING.values().remove(shared);
-      shared.broker.close();
+      if (shared.broker != null) {
+        shared.broker.close();
+      } else if (shared.remote != null) {
+        shared.remote.close();
+      }
     }
   }
 
   Set<Mdb> mdbs() {
-    return broker.mdbs();
+    return mdbs;
+  }
+
+  /** Does what is due about once a second. */
+  void tick() {
+    backend.resourceManager().rollBackOverdue();
+    if (remote != null) {
+      remote.catchUp();
+    }
   }
 
   Backend backend() {
     return backend;
+  }
+
+  private static RemoteBroker reach(Settings settings, AllowedClasses allowed) {
+    try {
+      RemoteBroker remote =
+          new RemoteBroker(
+              settings.get(Setting.REMOTE_ADDRESS), settings.get(Setting.DATA_DIR), allowed);
+      remote.start();
+      return remote;
+    } catch (IllegalArgumentException e) {
+      // The value may hold a password, so it is not quoted.
+      throw new StartupException(Setting.REMOTE_ADDRESS + " is wrong. " + e.getMessage() + ".");
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new StartupException("It was interrupted as it waited for the remote broker.");
+    }
   }
 
   private static AllowedClasses allowedClasses(Settings settings) {

@@ -8,14 +8,11 @@ import io.leveret.broker.settings.Setting;
 import io.leveret.jms.destination.LeveretQueue;
 import io.leveret.jms.destination.LeveretTopic;
 import jakarta.jms.Connection;
-import jakarta.jms.ConnectionFactory;
 import jakarta.jms.DeliveryMode;
-import jakarta.jms.JMSContext;
 import jakarta.jms.JMSSecurityException;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Queue;
 import jakarta.jms.Session;
-import jakarta.resource.spi.ConnectionManager;
 import jakarta.resource.spi.LocalTransaction;
 import jakarta.resource.spi.ManagedConnection;
 import jakarta.resource.spi.UnavailableException;
@@ -108,7 +105,7 @@ class AdapterTest {
     ManagedConnection pooled = server.managedFactory().createManagedConnection(null, null);
     Xid xid = new Container.TestXid(7);
     pooled.getXAResource().start(xid, XAResource.TMNOFLAGS);
-    over(pooled).createProducer().send(queue, "in doubt");
+    server.over(pooled).createProducer().send(queue, "in doubt");
     pooled.getXAResource().end(xid, XAResource.TMSUCCESS);
     pooled.getXAResource().prepare(xid);
     server.adapter.stop();
@@ -127,10 +124,10 @@ class AdapterTest {
     ManagedConnection pooled = factory.createManagedConnection(null, null);
     Xid xid = new Container.TestXid(1);
     pooled.getXAResource().start(xid, XAResource.TMNOFLAGS);
-    over(pooled).createProducer().send(queue, "undone");
+    server.over(pooled).createProducer().send(queue, "undone");
     pooled.getXAResource().rollback(xid);
     pooled.cleanup();
-    over(pooled).createProducer().send(queue, "clean");
+    server.over(pooled).createProducer().send(queue, "clean");
 
     assertThat(server.jms().createConsumer(queue).receiveBodyNoWait(String.class))
         .isEqualTo("clean");
@@ -147,10 +144,10 @@ class AdapterTest {
     ManagedConnection pooled = server.managedFactory().createManagedConnection(null, null);
     LocalTransaction local = pooled.getLocalTransaction();
     local.begin();
-    over(pooled).createProducer().send(queue, "undone");
+    server.over(pooled).createProducer().send(queue, "undone");
     local.rollback();
     local.begin();
-    over(pooled).createProducer().send(queue, "done");
+    server.over(pooled).createProducer().send(queue, "done");
     local.commit();
 
     assertThat(server.jms().createConsumer(queue).receiveBodyNoWait(String.class))
@@ -185,11 +182,5 @@ class AdapterTest {
     assertThatThrownBy(connection::stop).hasMessageContaining("container");
     assertThatThrownBy(() -> consumer.setMessageListener(message -> {}))
         .hasMessageContaining("container");
-  }
-
-  private JMSContext over(ManagedConnection pooled) {
-    ConnectionManager pool = (factory, request) -> pooled.getConnection(null, request);
-    return ((ConnectionFactory) server.managedFactory().createConnectionFactory(pool))
-        .createContext();
   }
 }

@@ -48,6 +48,7 @@ class ArchitectureTest {
             "io.leveret.adapter..",
             "io.leveret.jms..",
             "io.leveret.broker",
+            "io.leveret.broker.remote",
             "io.leveret.broker.session",
             "io.leveret.broker.settings",
             "jakarta.jms",
@@ -66,7 +67,12 @@ class ArchitectureTest {
         .resideInAnyPackage("..adapter.inflow", "..adapter.outbound", "..adapter.backend")
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage("io.leveret.adapter", "io.leveret.broker", "io.leveret.broker.settings")
+        .resideInAnyPackage(
+            "io.leveret.adapter",
+            "io.leveret.adapter.remote",
+            "io.leveret.broker.remote",
+            "io.leveret.broker",
+            "io.leveret.broker.settings")
         .check(CODE);
   }
 }

@@ -11,6 +11,7 @@ import jakarta.jms.MessageListener;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.BootstrapContext;
 import jakarta.resource.spi.ConnectionManager;
+import jakarta.resource.spi.ManagedConnection;
 import jakarta.resource.spi.UnavailableException;
 import jakarta.resource.spi.endpoint.MessageEndpoint;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;
@@ -38,6 +39,10 @@ final class Container implements AutoCloseable {
   final AtomicInteger commits = new AtomicInteger();
   private final ExecutorService threads = Executors.newCachedThreadPool();
   final AtomicInteger turnedAway = new AtomicInteger();
+
+  /** If set, commits have two phases, as with a database, and this runs between them. */
+  volatile Runnable betweenPhases;
+
   private final AtomicInteger xids = new AtomicInteger();
 
   interface Bean {
@@ -114,6 +119,12 @@ final class Container implements AutoCloseable {
     return (ConnectionFactory) factory.createConnectionFactory(pool);
   }
 
+  /** Returns a context whose sessions all use one pooled connection. */
+  JMSContext over(ManagedConnection pooled) {
+    ConnectionManager pool = (factory, request) -> pooled.getConnection(null, request);
+    return ((ConnectionFactory) managedFactory().createConnectionFactory(pool)).createContext();
+  }
+
   JMSContext jms() {
     return unpooled(managedFactory()).createContext();
   }
@@ -173,7 +184,12 @@ final class Container implements AutoCloseable {
         if (failed) {
           resource.rollback(xid);
         } else {
-          resource.commit(xid, true);
+          Runnable between = betweenPhases;
+          if (between != null) {
+            resource.prepare(xid);
+            between.run();
+          }
+          resource.commit(xid, between == null);
           commits.incrementAndGet();
         }
       } catch (XAException e) {

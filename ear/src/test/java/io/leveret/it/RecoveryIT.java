@@ -9,12 +9,9 @@ import com.rabbitmq.client.Connection;
 import io.leveret.it.server.Clients;
 import io.leveret.it.server.Server;
 import io.leveret.it.xa.BookingBean;
+import io.leveret.it.xa.Database;
 import io.leveret.it.xa.Tripwire;
 import java.nio.file.Path;
-import java.sql.DriverManager;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,14 +21,10 @@ import org.jboss.shrinkwrap.api.spec.WebArchive;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
-import org.postgresql.Driver;
 
 /** Kills the server inside two-phase commits that span Leveret and PostgreSQL. */
 @EnabledIfSystemProperty(named = "it.postgres.port", matches = "\\d+")
 class RecoveryIT {
-  private static final String POSTGRES_PORT = System.getProperty("it.postgres.port");
-  private static final String IN_DOUBT = "select gid from pg_prepared_xacts";
-
   private final List<String> orders = new ArrayList<>();
   private Path folder;
   private int debugPort;
@@ -46,7 +39,7 @@ class RecoveryIT {
 
   @Test
   void afterAHaltAnywhereInTheCommitTheRowAndTheMessageEachExistOnce() throws Exception {
-    sql("drop table if exists booked; create table booked (text text)");
+    Database.reset();
     folder = Server.folder("recovery");
     start();
     order("no halt");
@@ -62,7 +55,7 @@ class RecoveryIT {
     order(order);
     tripwire.freezeAtCall(call);
     server.halt();
-    int inDatabase = sql(IN_DOUBT).size();
+    int inDatabase = Database.inDoubt().size();
 
     start();
     int inLeveret = server.log().contains("XA branches are prepared") ? 1 : 0;
@@ -75,15 +68,12 @@ class RecoveryIT {
   }
 
   private void start() throws Exception {
-    Path driver = Path.of(Driver.class.getProtectionDomain().getCodeSource().getLocation().toURI());
     debugPort = Server.freePort();
     server =
         new Server(
             folder,
-            Server.resource(Server.WILDFLY ? "wildfly/database.cli" : "payara/database.asadmin")
-                .replace("PORT", POSTGRES_PORT)
-                .replace("DRIVER", driver.toString()),
-            "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:" + debugPort,
+            Database.commands(),
+            Tripwire.agent(debugPort),
             ShrinkWrap.create(WebArchive.class, "booking.war")
                 .addClass(BookingBean.class)
                 .addAsWebInfResource(EmptyAsset.INSTANCE, "beans.xml"));
@@ -106,9 +96,8 @@ class RecoveryIT {
           .atMost(Duration.ofSeconds(90))
           .untilAsserted(
               () -> {
-                assertThat(sql(IN_DOUBT)).isEmpty();
-                assertThat(sql("select text from booked"))
-                    .containsExactlyInAnyOrderElementsOf(orders);
+                assertThat(Database.inDoubt()).isEmpty();
+                assertThat(Database.booked()).containsExactlyInAnyOrderElementsOf(orders);
                 assertThat(channel.messageCount("booked")).isEqualTo(orders.size());
                 assertThat(channel.messageCount("to-book")).isZero();
               });
@@ -117,20 +106,6 @@ class RecoveryIT {
         sent.add(new String(channel.basicGet("booked", false).getBody(), UTF_8));
       }
       assertThat(sent).containsExactlyInAnyOrderElementsOf(orders);
-    }
-  }
-
-  private static List<String> sql(String text) throws SQLException {
-    String url = "jdbc:postgresql://127.0.0.1:" + POSTGRES_PORT + "/postgres?user=postgres";
-    try (java.sql.Connection database = DriverManager.getConnection(url);
-        Statement statement = database.createStatement()) {
-      List<String> values = new ArrayList<>();
-      if (statement.execute(text)) {
-        for (ResultSet rows = statement.getResultSet(); rows.next(); ) {
-          values.add(rows.getString(1));
-        }
-      }
-      return values;
     }
   }
 }

@@ -50,7 +50,7 @@ class RedeployIT {
             ShrinkWrap.create(WebArchive.class, "admin.war").addClass(AdminServlet.class))) {
       server = started;
       long ports = listeningPorts();
-      Load load = new Load();
+      Load load = new Load("in");
       try (load) {
         for (int i = 0; i < Integer.getInteger("it.redeploys"); i++) {
           int before = load.confirmed.size();

@@ -10,27 +10,51 @@ import io.leveret.jms.xa.SessionResource;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
 import jakarta.resource.ResourceException;
+import java.util.function.Predicate;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
 /** A running broker, with the one resource manager that inflow and outbound work share. */
 public final class Backend {
-  public static final Login TRUSTED = new Login("/", null, null);
+  /** The adapter's own login. No vhost stands for {@code /}, or for the one in a remote address. */
+  public static final Login TRUSTED = new Login("", null, null);
 
   private final Connector connector;
+  private final String defaultVhost;
+  private final Predicate<Login> keepsOut;
   private final ResourceManager resourceManager;
   private final AllowedClasses allowedClasses;
-  private @Nullable XAResource recoveryResource;
+  private @Nullable Recovery recovery;
+
+  private record Recovery(Link link, XAResource resource) {}
 
   public Backend(
-      Connector connector, ResourceManager resourceManager, AllowedClasses allowedClasses) {
+      Connector connector,
+      String defaultVhost,
+      Predicate<Login> keepsOut,
+      ResourceManager resourceManager,
+      AllowedClasses allowedClasses) {
     this.connector = connector;
+    this.defaultVhost = defaultVhost;
+    this.keepsOut = keepsOut;
     this.resourceManager = resourceManager;
     this.allowedClasses = allowedClasses;
   }
 
   public Link connect(Login login) throws JMSException {
-    return new Link(connector, login);
+    return new Link(connector, complete(login));
+  }
+
+  /** Gives a login without a vhost the default one. */
+  public Login complete(Login login) {
+    return login.vhost().isEmpty()
+        ? new Login(defaultVhost, login.user(), login.password())
+        : login;
+  }
+
+  /** Tells whether a remote broker is away or refuses the login, which the log says already. */
+  public boolean keepsOut(Login login) {
+    return keepsOut.test(complete(login));
   }
 
   public ResourceManager resourceManager() {
@@ -44,10 +68,11 @@ public final class Backend {
   /** Servers ask for it again and again and never close it, so there is only one. */
   public synchronized XAResource recoveryResource() throws ResourceException {
     try {
-      if (recoveryResource == null) {
-        recoveryResource = new SessionResource(resourceManager, new Channels(connect(TRUSTED)));
+      if (recovery == null || !recovery.link().isOpen()) {
+        Link link = connect(TRUSTED);
+        recovery = new Recovery(link, new SessionResource(resourceManager, new Channels(link)));
       }
-      return recoveryResource;
+      return recovery.resource();
     } catch (JMSException e) {
       throw toResource(e);
     }

@@ -56,7 +56,8 @@ public final class Activation implements Mdb {
   }
 
   /**
-   * Subscribes before it returns, so that a fault fails the deployment and no message is missed.
+   * Subscribes before it returns, so that a fault fails the deployment and no message is missed. A
+   * remote broker that is away is no such fault: the session waits for it.
    */
   public static Activation start(
       Backend backend,
@@ -74,7 +75,13 @@ public final class Activation implements Mdb {
               config,
               MdbTarget.resolve(spec.properties(), config, endpoints));
       MdbSession first = new MdbSession(activation);
-      first.connect();
+      try {
+        first.connect();
+      } catch (JMSException e) {
+        if (!activation.isKeptOut()) {
+          throw e;
+        }
+      }
       activation.schedule(first);
       return activation;
     } catch (JMSException e) {
@@ -117,7 +124,8 @@ public final class Activation implements Mdb {
                 : null;
     return new Status(
         bean != null ? bean.getName() : String.valueOf(endpoints.getActivationName()),
-        requireNonNullElse(target.source().location().vhost(), target.login().vhost()),
+        requireNonNullElse(
+            target.source().location().vhost(), backend.complete(target.login()).vhost()),
         target.source().queue(),
         paused,
         holdUp,
@@ -139,6 +147,10 @@ public final class Activation implements Mdb {
     return stopping;
   }
 
+  boolean isKeptOut() {
+    return backend.keepsOut(target.login());
+  }
+
   void sessionBusy() {
     if (idle.decrementAndGet() == 0 && sessions.size() < maxSessions) {
       addSession();
@@ -157,7 +169,7 @@ public final class Activation implements Mdb {
 
   /** Logs the first of a run of faults that are not the MDB's. */
   void reportTrouble(Throwable cause) {
-    if (!stopping && !troubled.getAndSet(true)) {
+    if (!stopping && !isKeptOut() && !troubled.getAndSet(true)) {
       LOG.log(
           Level.WARNING,
           "Delivery to the MDB on ''{0}'' is held up, and will be tried again: {1}",

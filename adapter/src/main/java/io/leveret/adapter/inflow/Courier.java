@@ -47,6 +47,11 @@ final class Courier implements AutoCloseable {
     Link link = activation.backend.connect(activation.target.login());
     CompletableFuture<Void> unused = link.home().closed().whenComplete((done, why) -> wake.run());
     try {
+      if (activation.config.limitsAttempts()) {
+        link.requireLeveret(
+            "A limit on attempts needs Leveret. Here, give a quorum queue a delivery-limit and a"
+                + " dead-letter exchange");
+      }
       Channels channels = new Channels(link);
       return new Courier(
           activation,
@@ -67,9 +72,13 @@ final class Courier implements AutoCloseable {
     return resource;
   }
 
+  boolean isOpen() {
+    return channels.link().isOpen();
+  }
+
   /** Fails once its connection has been ended, as by an operator, so that another is made. */
   void checkOpen() throws JMSException {
-    if (!channels.link().isOpen()) {
+    if (!isOpen()) {
       throw new JMSException("Its connection was closed");
     }
   }

@@ -7,6 +7,7 @@ import java.time.Duration;
 /**
  * How an MDB is fed.
  *
+ * @param limitsAttempts whether the MDB asks for a limit, and does not just have the default one
  * @param pauseAfterFailures failures in a row, or 0 never to pause
  */
 record MdbConfig(
@@ -17,11 +18,15 @@ record MdbConfig(
     int sessions,
     int batchSize,
     RetryPolicy retry,
+    boolean limitsAttempts,
     int pauseAfterFailures,
     long pauseMs,
     int transactionTimeoutSeconds) {
   private static final long DAY_MS = Duration.ofDays(1).toMillis();
   private static final int MANY = 1_000_000;
+  private static final String[] REDELIVERIES = {
+    "maximumRedeliveries", "endpointExceptionRedeliveryAttempts", "DLQMaxResent"
+  };
 
   static MdbConfig of(Spellings given) throws InvalidPropertyException {
     given.choice("acknowledgeMode", "Auto-acknowledge", "Dups-ok-acknowledge");
@@ -53,6 +58,8 @@ record MdbConfig(
         // A failed batch is retried one by one, which takes a second attempt.
         retry.maxAttempts() == 1 ? 1 : batchSize,
         retry,
+        retry.maxAttempts() > 0
+            && (given.text("maxAttempts") != null || given.text(REDELIVERIES) != null),
         (int) given.number(0, 0, MANY, "pauseAfterFailures"),
         given.number(30_000, 1, DAY_MS, "pauseDuration"),
         (int) given.number(0, 0, MANY, "transactionTimeout"));
@@ -60,14 +67,7 @@ record MdbConfig(
 
   private static RetryPolicy retry(Spellings given) throws InvalidPropertyException {
     // Other providers count redeliveries, with -1 for no limit.
-    long redeliveries =
-        given.number(
-            9,
-            -1,
-            MANY,
-            "maximumRedeliveries",
-            "endpointExceptionRedeliveryAttempts",
-            "DLQMaxResent");
+    long redeliveries = given.number(9, -1, MANY, REDELIVERIES);
     long firstMs =
         given.number(
             1_000, 0, DAY_MS, "initialRedeliveryDelay", "endpointExceptionRedeliveryInterval");

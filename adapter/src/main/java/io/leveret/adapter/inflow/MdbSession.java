@@ -77,7 +77,11 @@ final class MdbSession implements Work, WorkContextProvider {
         try {
           retired = serve(connect());
         } catch (JMSException | RuntimeException | Error e) {
-          activation.reportTrouble(e);
+          Courier failed = courier.get();
+          // A lost connection is news only if the next cannot be made.
+          if (failed == null || failed.isOpen()) {
+            activation.reportTrouble(e);
+          }
           disconnect();
           rest(RETRY_NS);
         }

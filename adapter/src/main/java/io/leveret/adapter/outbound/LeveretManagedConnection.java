@@ -75,13 +75,14 @@ final class LeveretManagedConnection implements ManagedConnection {
       throws ResourceException {
     if (!isValid()) {
       report(null);
-      throw new jakarta.resource.spi.CommException("The pooled connection's broker has stopped");
+      throw new jakarta.resource.spi.CommException("The pooled connection has lost its broker");
     }
     // A pool may offer a transaction's connection again without asking whether it matches.
     if (!factory.login(subject, request).equals(login)) {
       throw Backend.toResource(
           new JMSSecurityException(
-              "This pool gives a transaction one connection, which is logged in as " + login));
+              "This pool gives a transaction one connection, which is logged in as "
+                  + factory.backend().complete(login)));
     }
     Lease lease = new Lease(channels, lender);
     leases.add(lease);

@@ -11,13 +11,16 @@ import io.leveret.broker.message.Decoder;
 import io.leveret.broker.message.Encoder;
 import io.leveret.broker.message.Message;
 import io.leveret.broker.session.BrokerException;
+import io.leveret.broker.session.RetryPolicy;
 import io.leveret.broker.session.SubscriptionListener;
 import io.leveret.broker.session.SubscriptionSpec;
 import io.leveret.broker.session.Transaction;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +35,9 @@ final class PlainSession extends RemoteSession {
   private boolean transactional;
 
   private volatile @Nullable Message returnedAtCommit;
+
+  /** Failed deliveries, and when to nack each: the broker would hand it out again at once. */
+  private final Map<RemoteDelivery, Long> retryAtNs = new LinkedHashMap<>();
 
   PlainSession(RemoteConnection connection) {
     super(connection);
@@ -86,6 +92,13 @@ final class PlainSession extends RemoteSession {
       ((PlainTransaction) in).add(this, delivery, settlement);
       return;
     }
+    RetryPolicy retry = delivery.source.spec.retry();
+    if (settlement == JmsFields.Settlement.REQUEUE && retry != null && retry.firstDelayMs() > 0) {
+      long delayMs = retry.delayMsAfter(delivery.failedAttempts() + 1);
+      retryAtNs.put(delivery, System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(delayMs));
+      delivery.source.wake();
+      return;
+    }
     write(delivery, settlement);
     if (transactional && delivery.channel.isOpen()) {
       delivery.channel.callQuietly(Method.TX_COMMIT, new Encoder());
@@ -125,11 +138,26 @@ final class PlainSession extends RemoteSession {
     }
   }
 
-  synchronized void requeue(Collection<RemoteDelivery> deliveries) {
+  void requeue(Collection<RemoteDelivery> deliveries) {
+    giveBack(deliveries, JmsFields.Settlement.REQUEUE);
+  }
+
+  synchronized void giveBack(Collection<RemoteDelivery> deliveries, JmsFields.Settlement how) {
     for (RemoteDelivery delivery : deliveries) {
-      settle(delivery, JmsFields.Settlement.REQUEUE, null);
+      settle(delivery, how, null);
       delivery.channel.wire.out.flushSoon();
     }
+  }
+
+  @Override
+  public synchronized void tick(long nowNs) {
+    List<RemoteDelivery> due =
+        retryAtNs.entrySet().stream()
+            .filter(waiting -> nowNs - waiting.getValue() >= 0)
+            .map(Map.Entry::getKey)
+            .toList();
+    due.forEach(retryAtNs::remove);
+    giveBack(due, JmsFields.Settlement.RELEASE);
   }
 
   @Override

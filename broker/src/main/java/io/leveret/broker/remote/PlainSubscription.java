@@ -1,5 +1,6 @@
 package io.leveret.broker.remote;
 
+import io.leveret.broker.amqp.wire.JmsFields;
 import io.leveret.broker.amqp.wire.Method;
 import io.leveret.broker.message.Decoder;
 import io.leveret.broker.message.Encoder;
@@ -105,7 +106,7 @@ final class PlainSubscription extends RemoteSubscription {
   }
 
   private void giveBack(Collection<RemoteDelivery> deliveries) {
-    ((PlainSession) session).requeue(deliveries);
+    ((PlainSession) session).giveBack(deliveries, JmsFields.Settlement.RELEASE);
   }
 
   private Encoder cancellation() {

@@ -42,9 +42,22 @@ final class PlainTransaction implements Transaction {
     return parts.isEmpty();
   }
 
+  /**
+   * The work stays in the client, where a crash undoes it. That loses nothing only if it began with
+   * a message, which then comes again.
+   */
   @Override
   public CompletableFuture<Void> prepare(BranchId id) {
-    return rollback().thenCompose(undone -> failedFuture(PlainSession.lacks("XA")));
+    synchronized (this) {
+      if (!over && parts.values().stream().anyMatch(part -> !part.settlements().isEmpty())) {
+        return RemoteSession.DONE;
+      }
+    }
+    BrokerException refusal =
+        PRECONDITION_FAILED.because(
+            "this broker has no XA, so a crash could lose what a two-phase commit sends, unless it"
+                + " receives too. Send through a pool with LocalTransaction support");
+    return rollback().thenCompose(undone -> failedFuture(refusal));
   }
 
   /** Publishes go first, so that a failure between two parts doubles work and loses none. */

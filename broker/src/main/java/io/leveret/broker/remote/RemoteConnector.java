@@ -27,6 +27,11 @@ public final class RemoteConnector implements Connector {
    * @throws IllegalArgumentException if an address is malformed, or contradicts another
    */
   public RemoteConnector(String addresses, @Nullable SSLContext tls) {
+    this(addresses, tls, Map.of());
+  }
+
+  /** Takes other defaults too, for the options that no address gives. */
+  public RemoteConnector(String addresses, @Nullable SSLContext tls, Map<String, String> defaults) {
     this.addresses = BrokerUri.parseAll(addresses);
     this.tls = tls;
     for (BrokerUri address : this.addresses) {
@@ -35,6 +40,7 @@ public final class RemoteConnector implements Connector {
       set("password", address.password());
       set("vhost", address.vhost());
     }
+    defaults.forEach(options::putIfAbsent);
   }
 
   /** Returns the vhost that the addresses name, or else {@code /}. */

@@ -188,6 +188,13 @@ public final class Setting<T> {
           "",
           "A definitions file, as RabbitMQ exports it, to load at every start");
 
+  public static final Setting<String> REMOTE_ADDRESS =
+      new Setting<>(
+          "remote.address",
+          ValueType.TEXT,
+          "",
+          "The amqp:// addresses of a broker that the adapter uses in place of its own");
+
   private final String key;
   private final ValueType<T> type;
   private final String defaultText;

@@ -14,14 +14,16 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 
-/** Publishes numbers to the queue "in", each once, and connects again when the broker is back. */
+/** Publishes numbers to a queue, each once, and connects again when the broker is back. */
 public final class Load implements AutoCloseable {
   public final Queue<String> confirmed = new ConcurrentLinkedQueue<>();
   private final Thread thread = new Thread(this::run, "load");
+  private final String queue;
   private volatile boolean closed;
   private int next;
 
-  public Load() {
+  public Load(String queue) {
+    this.queue = queue;
     thread.start();
   }
 
@@ -46,7 +48,7 @@ public final class Load implements AutoCloseable {
     while (batch.size() < 10) {
       String number = "" + next++;
       batch.add(number);
-      channel.basicPublish("", "in", Clients.TEXT, number.getBytes(UTF_8));
+      channel.basicPublish("", queue, Clients.TEXT, number.getBytes(UTF_8));
     }
     channel.waitForConfirmsOrDie(30_000);
     confirmed.addAll(batch);

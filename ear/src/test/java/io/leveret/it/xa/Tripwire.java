@@ -19,6 +19,11 @@ public final class Tripwire {
 
   private final VirtualMachine server;
 
+  /** Returns the JVM option that lets a tripwire attach. */
+  public static String agent(int port) {
+    return "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:" + port;
+  }
+
   /** Attaches to a server that has used both resources, and watches one of their methods. */
   public Tripwire(int port, String methodName) throws Exception {
     AttachingConnector socket =

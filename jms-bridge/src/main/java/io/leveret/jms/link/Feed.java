@@ -72,7 +72,9 @@ public final class Feed implements AutoCloseable {
     }
     return channels.use(
         source.location().vhost(),
-        session -> new Feed(channels, session, source.prepare(session, mode, retry), wake));
+        session ->
+            new Feed(
+                channels, session, source.prepare(session, mode, retry, channels.link()), wake));
   }
 
   /** Takes the next delivery without waiting. A closed feed has none. */
@@ -136,9 +138,9 @@ public final class Feed implements AutoCloseable {
   /** RabbitMQ deletes the queue some time after the cancel, and nacks what reaches it meanwhile. */
   private void awaitDeletion() {
     try {
-      Failures.await(session.deleteQueue(queue, false, false));
-    } catch (BrokerException connectionLost) {
-      // The queue deletes itself all the same.
+      Failures.await(session.deleteQueue(queue, true, false));
+    } catch (BrokerException lostOrStillInUse) {
+      // The queue deletes itself after its last consumer all the same.
     }
   }
 

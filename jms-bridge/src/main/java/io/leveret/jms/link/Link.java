@@ -29,6 +29,11 @@ public final class Link implements AutoCloseable {
     }
   }
 
+  /** Connects once more with the same login. */
+  public Link another() throws JMSException {
+    return new Link(connector, login);
+  }
+
   public Connection home() {
     return home;
   }

@@ -78,13 +78,14 @@ public record Source(
   }
 
   /** Declares and binds what is missing, and describes the subscription to open. */
-  SubscriptionSpec prepare(Session session, SubscriptionSpec.Mode mode, @Nullable RetryPolicy retry)
+  SubscriptionSpec prepare(
+      Session session, SubscriptionSpec.Mode mode, @Nullable RetryPolicy retry, Link link)
       throws JMSException {
     Topology.ensure(session, location);
     FieldTable arguments = FieldTable.EMPTY;
     String offset = location.offset();
     if (!location.isQueue()) {
-      subscribeToTopic(session);
+      subscribeToTopic(session, link);
     } else if (selector != null) {
       arguments = arguments.with(SubscriptionSpec.SELECTOR, selector);
     }
@@ -98,7 +99,7 @@ public record Source(
         queue, mode, false, !shared, offset == null ? 0 : 65_535, arguments, retry);
   }
 
-  private void subscribeToTopic(Session session) throws JMSException {
+  private void subscribeToTopic(Session session, Link link) throws JMSException {
     String filter = selector;
     if (notFrom != null) {
       String others =
@@ -107,7 +108,8 @@ public record Source(
       filter = filter == null ? others : others + " AND (" + filter + ")";
     }
     String definition = filter == null ? location.path() : location.path() + " WHERE " + filter;
-    QueueInfo found = Topology.find(session, queue);
+    // Standard AMQP cannot read a queue's arguments, but it has no named subscriptions either.
+    QueueInfo found = link.home().isPlainAmqp() ? null : Topology.find(session, queue);
     if (found != null) {
       FieldTable recorded = found.spec().arguments();
       if (!Boolean.valueOf(shared).equals(recorded.get(SHARED))) {

@@ -1,8 +1,8 @@
 package io.leveret.jms.xa;
 
+import io.leveret.broker.session.BranchId;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.ReplyCode;
-import io.leveret.broker.session.Transaction;
 import io.leveret.jms.link.Failures;
 import io.leveret.jms.link.Link;
 import java.util.Map;
@@ -26,7 +26,16 @@ public final class ResourceManager {
   private final Map<BranchXid, Branch> branches = new ConcurrentHashMap<>();
 
   private final AtomicBoolean sweepIsDue = new AtomicBoolean();
+  private final PreparedBranches prepared;
   private boolean timesItself;
+
+  public ResourceManager() {
+    this(new PreparedBranches());
+  }
+
+  public ResourceManager(PreparedBranches prepared) {
+    this.prepared = prepared;
+  }
 
   /** Makes one that needs no calls of {@link #rollBackOverdue}, for use outside a container. */
   public static ResourceManager selfTimed() {
@@ -95,33 +104,38 @@ public final class ResourceManager {
     return branch;
   }
 
-  int prepare(Xid xid) throws XAException {
+  int prepare(Xid xid, Link link) throws XAException {
     Branch branch = takeForCommit(xid);
     if (branch.transaction.isEmpty()) {
-      decide(branch.transaction::commit);
+      decide(() -> Failures.await(branch.transaction.commit()));
       return XAResource.XA_RDONLY;
     }
-    decide(() -> branch.transaction.prepare(branch.xid.toBranchId()));
+    decide(() -> prepared.prepare(branch.xid.toBranchId(), branch.transaction, link));
     return XAResource.XA_OK;
   }
 
   void commit(Xid xid, boolean onePhase, Link link) throws XAException {
     if (onePhase) {
-      decide(takeForCommit(xid).transaction::commit);
+      Branch branch = takeForCommit(xid);
+      decide(() -> Failures.await(branch.transaction.commit()));
     } else if (branches.containsKey(BranchXid.of(xid))) {
       throw failure(XAException.XAER_PROTO, "The branch " + BranchXid.of(xid) + " is not prepared");
     } else {
-      finish(prepared(xid, link)::commit);
+      resolve(xid, true, link);
     }
   }
 
   void rollback(Xid xid, Link link) throws XAException {
     Branch branch = branches.remove(BranchXid.of(xid));
-    finish((branch != null ? branch.transaction : prepared(xid, link))::rollback);
+    if (branch != null) {
+      undo(branch);
+    } else {
+      resolve(xid, false, link);
+    }
   }
 
   Xid[] recover(Link link) throws XAException {
-    return finish(link.home()::prepared).keySet().stream().map(BranchXid::of).toArray(Xid[]::new);
+    return finish(() -> prepared.list(link)).stream().map(BranchXid::of).toArray(Xid[]::new);
   }
 
   private Branch takeForCommit(Xid xid) throws XAException {
@@ -131,7 +145,7 @@ public final class ResourceManager {
     }
     int doom = branch.isOverdueBy(0) ? XAException.XA_RBTIMEOUT : branch.doom;
     if (doom != 0) {
-      finish(branch.transaction::rollback);
+      undo(branch);
       throw failure(
           doom,
           "The branch "
@@ -142,18 +156,21 @@ public final class ResourceManager {
     return branch;
   }
 
-  private static Transaction prepared(Xid xid, Link link) throws XAException {
-    Transaction transaction = finish(link.home()::prepared).get(BranchXid.of(xid).toBranchId());
-    if (transaction == null) {
+  private void resolve(Xid xid, boolean commit, Link link) throws XAException {
+    BranchId id = BranchXid.of(xid).toBranchId();
+    if (!finish(() -> prepared.resolve(id, commit, link))) {
       throw unknown(xid);
     }
-    return transaction;
+  }
+
+  private static void undo(Branch branch) throws XAException {
+    finish(() -> Failures.await(branch.transaction.rollback()));
   }
 
   /** Takes a step that the broker may still refuse by rolling back. */
-  private static void decide(Supplier<CompletableFuture<Void>> step) throws XAException {
+  private static void decide(Runnable step) throws XAException {
     try {
-      Failures.await(step.get());
+      step.run();
     } catch (BrokerException e) {
       throw failure(
           e.code() == ReplyCode.PRECONDITION_FAILED
@@ -164,9 +181,9 @@ public final class ResourceManager {
   }
 
   /** Takes a step that the transaction manager should try again if it fails. */
-  private static <T> T finish(Supplier<CompletableFuture<T>> step) throws XAException {
+  private static <T> T finish(Supplier<T> step) throws XAException {
     try {
-      return Failures.await(step.get());
+      return step.get();
     } catch (BrokerException e) {
       throw failure(XAException.XAER_RMFAIL, e);
     }

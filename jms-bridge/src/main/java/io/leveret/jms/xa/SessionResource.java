@@ -107,7 +107,7 @@ public final class SessionResource implements XAResource {
   @Override
   public int prepare(Xid xid) throws XAException {
     try {
-      return manager.prepare(xid);
+      return manager.prepare(xid, channels.link());
     } catch (XAException e) {
       rolledBack = true;
       throw e;
