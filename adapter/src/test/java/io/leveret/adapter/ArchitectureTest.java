@@ -27,6 +27,7 @@ class ArchitectureTest {
             "io.leveret.broker.message",
             "io.leveret.broker.selector",
             "io.leveret.broker.amqp.wire",
+            "io.leveret.broker.remote",
             "javax.naming..",
             "javax.net.ssl",
             "jakarta.jms",
