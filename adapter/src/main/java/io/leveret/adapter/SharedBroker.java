@@ -1,6 +1,7 @@
 package io.leveret.adapter;
 
 import io.leveret.adapter.backend.Backend;
+import io.leveret.adapter.bridge.Bridges;
 import io.leveret.adapter.remote.RemoteBroker;
 import io.leveret.broker.Broker;
 import io.leveret.broker.session.Mdb;
@@ -27,10 +28,12 @@ final class SharedBroker {
   private final @Nullable RemoteBroker remote;
   private final Set<Mdb> mdbs;
   private final Backend backend;
+  private final Bridges bridges;
   private int users;
 
   private SharedBroker(Settings settings) {
     AllowedClasses allowed = allowedClasses(settings);
+    bridges = new Bridges(settings);
     if (settings.find(Setting.REMOTE_ADDRESS).isPresent()) {
       broker = null;
       remote = reach(settings, allowed);
@@ -43,6 +46,7 @@ final class SharedBroker {
       backend =
           new Backend(broker.connector(), "/", login -> false, new ResourceManager(), allowed);
       mdbs = broker.mdbs();
+      broker.bridges().addAll(bridges.start(broker.connector()));
     }
   }
 
@@ -67,6 +71,7 @@ final class SharedBroker {
   static synchronized void release(SharedBroker shared) {
     if (--shared.users == 0) {
       RUNNING.values().remove(shared);
+      shared.bridges.close();
       if (shared.broker != null) {
         shared.broker.close();
       } else if (shared.remote != null) {

@@ -52,6 +52,8 @@ class ArchitectureTest {
             "io.leveret.broker.remote",
             "io.leveret.broker.session",
             "io.leveret.broker.settings",
+            "io.leveret.broker.transfer",
+            "jakarta.transaction",
             "jakarta.jms",
             "jakarta.resource..",
             "java..",

@@ -26,6 +26,7 @@ import io.leveret.broker.store.disk.Disk;
 import io.leveret.broker.store.disk.FolderInUseException;
 import io.leveret.broker.store.disk.LocalDisk;
 import io.leveret.broker.tls.ServerTls;
+import io.leveret.broker.transfer.BridgeView;
 import io.leveret.broker.util.OwnedThreads;
 import io.leveret.broker.util.SystemTimers;
 import io.netty.util.NetUtil;
@@ -183,6 +184,11 @@ public final class Broker implements AutoCloseable {
   /** Returns the MDBs that operators see. The adapter adds and removes them. */
   public Set<Mdb> mdbs() {
     return management.mdbs();
+  }
+
+  /** Returns the bridges that operators see. The adapter adds them. */
+  public Set<BridgeView> bridges() {
+    return management.bridges();
   }
 
   /** Returns the way in for code in this JVM, which needs no socket. */

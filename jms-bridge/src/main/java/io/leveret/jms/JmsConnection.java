@@ -4,6 +4,7 @@ import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.selector.JmsHeaders;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.QueueSpec;
+import io.leveret.broker.session.RetryPolicy;
 import io.leveret.jms.destination.LeveretDestination;
 import io.leveret.jms.link.Channels;
 import io.leveret.jms.link.Failures;
@@ -91,6 +92,10 @@ final class JmsConnection implements XAQueueConnection, XATopicConnection {
       ownId = clientId != null ? clientId : UUID.randomUUID().toString();
     }
     return ownId;
+  }
+
+  RetryPolicy retry() {
+    return source.retry();
   }
 
   ResourceManager resourceManager() {

@@ -48,7 +48,8 @@ final class JmsConsumer implements QueueReceiver, TopicSubscriber {
     this.dispatcher = dispatcher;
     this.channels = session.lease.channels();
     this.feed =
-        Feed.open(channels, source, SubscriptionSpec.Mode.PULL, Consumers.RETRY, this::wake);
+        Feed.open(
+            channels, source, SubscriptionSpec.Mode.PULL, session.connection.retry(), this::wake);
   }
 
   void wake() {

@@ -1,6 +1,7 @@
 package io.leveret.jms;
 
 import io.leveret.broker.session.Connector;
+import io.leveret.broker.session.RetryPolicy;
 import io.leveret.jms.link.Channels;
 import io.leveret.jms.link.Failures;
 import io.leveret.jms.link.Link;
@@ -26,8 +27,10 @@ public class LeveretConnectionFactory extends ConnectionFactoryBase
   private volatile Login login = new Login("/", null, null);
   private volatile @Nullable String clientId;
   private volatile AllowedClasses allowedClasses = AllowedClasses.DEFAULT;
+  private volatile RetryPolicy retry = Consumers.RETRY;
 
-  private record OwnLink(Link link, ResourceManager resourceManager) implements SessionSource {
+  private record OwnLink(Link link, ResourceManager resourceManager, RetryPolicy retry)
+      implements SessionSource {
     @Override
     public Lease lease() throws JMSException {
       return new Lease(new Channels(link), lease -> lease.channels().close());
@@ -56,10 +59,15 @@ public class LeveretConnectionFactory extends ConnectionFactoryBase
     allowedClasses = new AllowedClasses(patterns);
   }
 
+  /** Sets what follows a failed delivery, in place of ten attempts with no wait. */
+  public void setRetryPolicy(RetryPolicy retry) {
+    this.retry = retry;
+  }
+
   @Override
   protected SessionSource open(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return new OwnLink(new Link(connector, login.as(user, password)), manager);
+    return new OwnLink(new Link(connector, login.as(user, password)), manager, retry);
   }
 
   @Override

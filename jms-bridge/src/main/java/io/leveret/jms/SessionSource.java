@@ -1,5 +1,6 @@
 package io.leveret.jms;
 
+import io.leveret.broker.session.RetryPolicy;
 import io.leveret.jms.link.Link;
 import io.leveret.jms.xa.ResourceManager;
 import jakarta.jms.JMSException;
@@ -13,4 +14,9 @@ public interface SessionSource {
   @Nullable Link link();
 
   ResourceManager resourceManager();
+
+  /** Returns what follows a failed delivery to the connection's consumers. */
+  default RetryPolicy retry() {
+    return Consumers.RETRY;
+  }
 }

@@ -17,6 +17,7 @@ import io.leveret.broker.settings.Settings;
 import io.leveret.broker.settings.StartupException;
 import io.leveret.broker.store.Journal;
 import io.leveret.broker.tls.ServerTls;
+import io.leveret.broker.transfer.BridgeView;
 import io.leveret.broker.util.Timers;
 import io.netty.util.NetUtil;
 import java.io.IOException;
@@ -30,6 +31,7 @@ public final class Management implements AutoCloseable {
   private final Sampler sampler;
   private final NodeFacts node;
   private final Set<Mdb> mdbs = ConcurrentHashMap.newKeySet();
+  private final Set<BridgeView> bridges = ConcurrentHashMap.newKeySet();
   private final HttpListener listener;
 
   public Management(
@@ -57,6 +59,7 @@ public final class Management implements AutoCloseable {
             sampler,
             node,
             mdbs,
+            bridges,
             settings.get(Setting.AMQP_MAX_FRAME)));
     new ConsoleFiles().addTo(router);
     this.listener = new HttpListener(router, doorman);
@@ -102,6 +105,10 @@ public final class Management implements AutoCloseable {
 
   public Set<Mdb> mdbs() {
     return mdbs;
+  }
+
+  public Set<BridgeView> bridges() {
+    return bridges;
   }
 
   @Override

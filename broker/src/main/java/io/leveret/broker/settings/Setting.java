@@ -187,6 +187,12 @@ public final class Setting<T> {
           ValueType.PATH,
           "",
           "A definitions file, as RabbitMQ exports it, to load at every start");
+  public static final Setting<Path> BRIDGES_FILE =
+      new Setting<>(
+          "bridges.file",
+          ValueType.PATH,
+          "",
+          "A properties file of bridges to other JMS providers, which the adapter runs");
 
   public static final Setting<String> REMOTE_ADDRESS =
       new Setting<>(

@@ -11,11 +11,12 @@ import jakarta.jms.TextMessage;
 import java.util.Enumeration;
 
 /** Copies the body and properties of another provider's message. */
-final class ForeignMessages {
+public final class ForeignMessages {
   private ForeignMessages() {}
 
   static JmsMessage copy(Message foreign) throws JMSException {
-    JmsMessage copy = withBodyOf(foreign);
+    JmsMessage copy = blankLike(foreign);
+    copyBody(foreign, copy);
     for (Enumeration<?> names = foreign.getPropertyNames(); names.hasMoreElements(); ) {
       String name = (String) names.nextElement();
       copy.setObjectProperty(name, foreign.getObjectProperty(name));
@@ -23,38 +24,48 @@ final class ForeignMessages {
     return copy;
   }
 
-  private static JmsMessage withBodyOf(Message foreign) throws JMSException {
-    if (foreign instanceof TextMessage text) {
-      return new JmsTextMessage(text.getText());
-    } else if (foreign instanceof BytesMessage bytes) {
+  /** Gives a new message the body of one of the same type. Either may be any provider's. */
+  public static void copyBody(Message from, Message to) throws JMSException {
+    if (from instanceof TextMessage text) {
+      ((TextMessage) to).setText(text.getText());
+    } else if (from instanceof BytesMessage bytes) {
       bytes.reset();
       byte[] body = new byte[Math.toIntExact(bytes.getBodyLength())];
       bytes.readBytes(body);
-      return new JmsBytesMessage(body);
-    } else if (foreign instanceof ObjectMessage object) {
-      JmsObjectMessage copy = new JmsObjectMessage();
-      copy.setObject(object.getObject());
-      return copy;
-    } else if (foreign instanceof MapMessage map) {
-      JmsMapMessage copy = new JmsMapMessage();
+      ((BytesMessage) to).writeBytes(body);
+    } else if (from instanceof ObjectMessage object) {
+      ((ObjectMessage) to).setObject(object.getObject());
+    } else if (from instanceof MapMessage map) {
       for (Enumeration<?> names = map.getMapNames(); names.hasMoreElements(); ) {
         String name = (String) names.nextElement();
-        copy.setObject(name, map.getObject(name));
+        ((MapMessage) to).setObject(name, map.getObject(name));
       }
-      return copy;
+    } else if (from instanceof StreamMessage stream) {
+      copyValues(stream, (StreamMessage) to);
     }
-    return foreign instanceof StreamMessage stream ? copyOf(stream) : new JmsMessage();
   }
 
-  private static JmsMessage copyOf(StreamMessage stream) throws JMSException {
-    JmsStreamMessage copy = new JmsStreamMessage();
-    stream.reset();
+  private static JmsMessage blankLike(Message foreign) {
+    if (foreign instanceof TextMessage) {
+      return new JmsTextMessage(null);
+    } else if (foreign instanceof BytesMessage) {
+      return new JmsBytesMessage();
+    } else if (foreign instanceof ObjectMessage) {
+      return new JmsObjectMessage();
+    } else if (foreign instanceof MapMessage) {
+      return new JmsMapMessage();
+    }
+    return foreign instanceof StreamMessage ? new JmsStreamMessage() : new JmsMessage();
+  }
+
+  private static void copyValues(StreamMessage from, StreamMessage to) throws JMSException {
+    from.reset();
     try {
       while (true) {
-        copy.writeObject(stream.readObject());
+        to.writeObject(from.readObject());
       }
     } catch (MessageEOFException end) {
-      return copy;
+      // JMS has no other way to find it.
     }
   }
 }

@@ -19,6 +19,7 @@ import io.leveret.broker.session.Mdb;
 import io.leveret.broker.session.ReplyCode;
 import io.leveret.broker.session.Session;
 import io.leveret.broker.store.Journal;
+import io.leveret.broker.transfer.BridgeView;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -37,6 +38,7 @@ public record Context(
     Sampler sampler,
     NodeFacts node,
     Set<Mdb> mdbs,
+    Set<BridgeView> bridges,
     long maxFrameBytes) {
   private static final long WAIT_SECONDS = 60;
 

@@ -56,7 +56,7 @@ export const exchangeLink = (vhost, name) =>
   h('a', { href: path`#exchange/${vhost}/${exchangeName(name)}` }, name || '(default)');
 
 export function state({ state: name, state_reason: reason }) {
-  const tone = { running: 'good', blocked: 'bad', 'held up': 'bad' }[name] ?? 'warn';
+  const tone = { running: 'good', blocked: 'bad', 'held up': 'bad', retrying: 'bad', terminated: 'bad' }[name] ?? 'warn';
   return [badge(name, tone), reason && h('small', reason)];
 }
 

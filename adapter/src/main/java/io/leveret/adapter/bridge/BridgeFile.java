@@ -1,0 +1,115 @@
+package io.leveret.adapter.bridge;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.leveret.broker.settings.Setting;
+import io.leveret.broker.settings.StartupException;
+import io.leveret.jms.destination.LeveretQueue;
+import io.leveret.jms.destination.Location;
+import jakarta.jms.InvalidDestinationException;
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TreeMap;
+
+/** Reads the properties file of bridges, whose keys are {@code BRIDGE.KEY}. */
+final class BridgeFile {
+  private static final List<String> KEYS =
+      List.of("factory", "from", "to", "user", "password", "clientId", "selector", "batch", "xa");
+  private static final String JNDI = "jndi.";
+  private static final int MAX_BATCH = 10_000;
+
+  private BridgeFile() {}
+
+  static List<BridgeSpec> read(Path file) {
+    try {
+      Properties lines = new Properties();
+      lines.load(new StringReader(Files.readString(file).replaceFirst("^\uFEFF", "")));
+      Map<String, Map<String, String>> bridges = new TreeMap<>();
+      for (String key : lines.stringPropertyNames()) {
+        String[] parts = key.split("\\.", 2);
+        require(
+            parts.length == 2
+                && parts[0].matches("[\\w-]{1,40}")
+                && (KEYS.contains(parts[1]) || parts[1].startsWith(JNDI)),
+            "'%s' is not BRIDGE.KEY, with a name of up to 40 letters, digits, - and _, and a key among %s"
+                .formatted(key, KEYS));
+        Map<String, String> values = bridges.computeIfAbsent(parts[0], name -> new HashMap<>());
+        if (!lines.getProperty(key).isBlank()) {
+          values.put(parts[1], lines.getProperty(key).strip());
+        }
+      }
+      return bridges.entrySet().stream().map(each -> spec(each.getKey(), each.getValue())).toList();
+    } catch (IOException e) {
+      throw new StartupException(
+          "%s is %s, which cannot be read as UTF-8 text: %s"
+              .formatted(Setting.BRIDGES_FILE, file, e));
+    } catch (IllegalArgumentException e) {
+      throw new StartupException("In the bridges of %s, %s.".formatted(file, e.getMessage()));
+    }
+  }
+
+  private static BridgeSpec spec(String name, Map<String, String> values) {
+    String from = needed(name, "from", values);
+    String to = needed(name, "to", values);
+    boolean inbound = Provider.isTheirs(from);
+    require(
+        inbound != Provider.isTheirs(to),
+        "exactly one of %1$s.from and %1$s.to must be the other provider's, and start with jndi:, queue: or topic:"
+            .formatted(name));
+    LeveretQueue ours = new LeveretQueue(inbound ? to : from);
+    Location location;
+    try {
+      location = ours.location();
+    } catch (InvalidDestinationException e) {
+      throw new IllegalArgumentException(e.getMessage(), e);
+    }
+    require(
+        inbound || location.offset() == null,
+        name + ".from is a stream, where a bridge would lose its place");
+    String batch = values.getOrDefault("batch", "500");
+    require(
+        batch.matches("[1-9]\\d{0,5}") && Integer.parseInt(batch) <= MAX_BATCH,
+        "%s.batch must be from 1 to %d".formatted(name, MAX_BATCH));
+    String xa = values.getOrDefault("xa", "true");
+    require(xa.matches("(?i)true|false"), name + ".xa must be true or false");
+    Map<String, String> jndi = new HashMap<>();
+    values.forEach(
+        (key, value) -> {
+          if (key.startsWith(JNDI)) {
+            jndi.put(key.substring(JNDI.length()), value);
+          }
+        });
+    return new BridgeSpec(
+        name,
+        inbound,
+        ours,
+        requireNonNullElse(location.vhost(), "/"),
+        inbound ? from : to,
+        needed(name, "factory", values).replaceFirst("^jndi:", ""),
+        jndi,
+        values.get("user"),
+        values.get("password"),
+        values.get("clientId"),
+        values.get("selector"),
+        Integer.parseInt(batch),
+        Boolean.parseBoolean(xa));
+  }
+
+  private static String needed(String name, String key, Map<String, String> values) {
+    String value = values.getOrDefault(key, "");
+    require(!value.isEmpty(), name + "." + key + " is missing");
+    return value;
+  }
+
+  private static void require(boolean condition, String otherwise) {
+    if (!condition) {
+      throw new IllegalArgumentException(otherwise);
+    }
+  }
+}
