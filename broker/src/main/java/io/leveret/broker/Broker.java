@@ -9,6 +9,7 @@ import io.leveret.broker.admin.Administration;
 import io.leveret.broker.amqp.AmqpListener;
 import io.leveret.broker.amqp.AmqpOptions;
 import io.leveret.broker.amqp.Gate;
+import io.leveret.broker.amqp.wire.Frames;
 import io.leveret.broker.engine.Engine;
 import io.leveret.broker.engine.EngineOptions;
 import io.leveret.broker.engine.queue.QueueType;
@@ -262,6 +263,7 @@ public final class Broker implements AutoCloseable {
     return new EngineOptions(
         memoryBytes,
         settings.get(Setting.MAX_MESSAGE_SIZE),
+        settings.get(Setting.AMQP_MAX_FRAME) - Frames.HEADER_OVERHEAD_BYTES,
         settings.get(Setting.CREDIT_INITIAL),
         settings.get(Setting.CREDIT_TOP_UP),
         settings.get(Setting.CONSUMER_TIMEOUT).toMillis(),

@@ -70,6 +70,17 @@ class DeliveryTest {
   }
 
   @Test
+  void propertiesThatFitNoAmqpFrameAreRefusedAtTheSend() {
+    assertThatThrownBy(
+            () ->
+                jms.createProducer().setProperty("p", "x".repeat(128 << 10)).send(queue, "refused"))
+        .hasMessageContainingAll("a message's properties take", "frame");
+    jms.createProducer().setProperty("p", "x".repeat(127 << 10)).send(queue, "fits");
+
+    assertThat(drain(jms.createConsumer(queue))).containsExactly("fits");
+  }
+
+  @Test
   void aSendToADeletedTemporaryDestinationThrows() throws Exception {
     TemporaryQueue gone = jms.createTemporaryQueue();
     TemporaryTopic goneToo = jms.createTemporaryTopic();

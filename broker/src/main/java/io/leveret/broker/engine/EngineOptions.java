@@ -6,6 +6,7 @@ import io.leveret.broker.engine.queue.QueueType;
 public record EngineOptions(
     long memoryBytes,
     long maxMessageBytes,
+    long maxPropertyBytes,
     int initialCredit,
     int topUpCredit,
     long consumerTimeoutMs,

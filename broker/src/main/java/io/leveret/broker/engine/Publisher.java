@@ -15,6 +15,7 @@ import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.message.Message;
 import io.leveret.broker.message.MessageProperties;
 import io.leveret.broker.session.BrokerException;
+import io.leveret.broker.session.ReplyCode;
 import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -48,6 +49,14 @@ final class Publisher {
     long limit = connection.engine.options.maxMessageBytes();
     if (message.body().length > limit) {
       throw BrokerException.tooLarge(message.body().length, limit);
+    }
+    int propertyBytes = message.properties().encoded().length;
+    long room = connection.engine.options.maxPropertyBytes();
+    if (propertyBytes > room) {
+      // No AMQP client could receive it.
+      throw ReplyCode.PRECONDITION_FAILED.because(
+          "a message's properties take %d bytes, and amqp.max.frame leaves room for %d"
+              .formatted(propertyBytes, room));
     }
     Address address = message.address();
     long version = connection.vhost.version() + connection.grant.version();

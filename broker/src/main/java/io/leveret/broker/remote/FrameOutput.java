@@ -151,7 +151,7 @@ final class FrameOutput {
   }
 
   private void checkFits(int bytes, String what) {
-    if (bytes + 12 + Frames.OVERHEAD_BYTES > maxFrameBytes) {
+    if (bytes + Frames.HEADER_OVERHEAD_BYTES > maxFrameBytes) {
       throw PRECONDITION_FAILED.because(
           "%s take %d bytes, and a frame holds %d".formatted(what, bytes, maxFrameBytes));
     }

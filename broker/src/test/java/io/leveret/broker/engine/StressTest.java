@@ -72,7 +72,8 @@ class StressTest {
           new Engine(
               journal,
               timers,
-              new EngineOptions(256 << 10, 1 << 20, 400, 200, 60_000, QueueType.CLASSIC));
+              new EngineOptions(
+                  256 << 10, 1 << 20, 128 << 10, 400, 200, 60_000, QueueType.CLASSIC));
       journal.start();
       Local local = declareQueues();
       List<Future<Void>> clients = clients().stream().map(threads::submit).toList();

@@ -62,7 +62,13 @@ public final class Node {
             journal,
             timers,
             new EngineOptions(
-                sizes.memoryBytes, 1 << 20, 1000, 100, Long.MAX_VALUE, QueueType.CLASSIC));
+                sizes.memoryBytes,
+                1 << 20,
+                128 << 10,
+                1000,
+                100,
+                Long.MAX_VALUE,
+                QueueType.CLASSIC));
     journal.begin();
     connection = engine.connect(Engine.DEFAULT_VHOST, Grant.ALL);
     session = connection.openSession();

@@ -13,6 +13,9 @@ public final class Frames {
 
   public static final int OVERHEAD_BYTES = PREFIX_BYTES + 1;
 
+  /** What a header frame holds besides the properties, which cannot be spread over several. */
+  public static final int HEADER_OVERHEAD_BYTES = OVERHEAD_BYTES + 12;
+
   /** "AMQP", 0, 0, 9, 1. */
   public static final long PROTOCOL_HEADER = 0x414d_5150_0000_0901L;
 
