@@ -17,6 +17,7 @@
     <module>adapter</module>
     <module>server-config</module>
     <module>ear</module>
+    <module>javax</module>
     <module>bench</module>
     <module>bench/jms-load</module>
     <module>bench/remote-load</module>

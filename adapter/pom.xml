@@ -75,7 +75,6 @@
               <descriptors><descriptor>src/build/rar.xml</descriptor></descriptors>
               <finalName>leveret</finalName>
               <appendAssemblyId>false</appendAssemblyId>
-              <attach>false</attach>
             </configuration>
           </execution>
         </executions>

@@ -4,7 +4,8 @@ failed_pattern='Exception while (loading|deploying) the app|Command [a-z-]+ fail
 
 # Prints the commands that set Leveret up on a fresh server.
 post_boot() {
-  cat "$config/payara-micro/post-boot.asadmin" "$commands"
+  sed "s/jakarta\.jms/$api.jms/" "$config/payara-micro/post-boot.asadmin"
+  cat "$commands"
   echo
   cat "$config/payara-micro/recovery.asadmin"
 }

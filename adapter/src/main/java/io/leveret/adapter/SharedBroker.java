@@ -98,9 +98,7 @@ final class SharedBroker {
 
   private static RemoteBroker reach(Settings settings, AllowedClasses allowed) {
     try {
-      RemoteBroker remote =
-          new RemoteBroker(
-              settings.get(Setting.REMOTE_ADDRESS), settings.get(Setting.DATA_DIR), allowed);
+      RemoteBroker remote = new RemoteBroker(settings, allowed);
       remote.start();
       return remote;
     } catch (IllegalArgumentException e) {

@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
@@ -54,7 +55,7 @@ class RemoteIT {
   void nothingIsLostOrDoubledWhileTheBrokerAndTheServerAreKilledUnderLoad() throws Exception {
     Database.reset();
     folder = Server.folder("remote");
-    startServer(Database.commands(), RelayBean.class, BookingBean.class);
+    startServer();
     assertThat(server.log()).containsOnlyOnce(OUTAGE);
     startBroker();
     soon.until(() -> count("in") == 0 && count("to-book") == 0);
@@ -96,7 +97,7 @@ class RemoteIT {
   @EnabledIfSystemProperty(named = "rabbitmq.port", matches = "\\d+")
   void anMdbRelaysOnRabbitMq() throws Exception {
     folder = Server.folder("rabbitmq");
-    server = new Server(folder, "", address("guest:guest"), war(RelayBean.class));
+    server = new Server(folder, "", "", client("guest", "guest"), war(RelayBean.class));
     Load load = new Load("in");
     try (load) {
       soon.until(() -> load.confirmed.size() >= 1_000);
@@ -124,7 +125,7 @@ class RemoteIT {
     FutureTask<Void> restart =
         new FutureTask<>(
             () -> {
-              startServer(Database.commands(), RelayBean.class, BookingBean.class);
+              startServer();
               return null;
             });
     new Thread(restart).start();
@@ -140,11 +141,15 @@ class RemoteIT {
     soon.until(() -> Database.booked().size() > rows + 200 && count("out") > relayed + 200);
   }
 
-  private void startServer(String commands, Class<?>... beans) throws Exception {
+  private void startServer() throws Exception {
     debugPort = Server.freePort();
     server =
         new Server(
-            folder, commands, address("app:s3cret") + " " + Tripwire.agent(debugPort), war(beans));
+            folder,
+            Database.commands(),
+            Tripwire.agent(debugPort),
+            client("app", "s3cret"),
+            war(RelayBean.class, BookingBean.class));
   }
 
   private void startBroker() throws Exception {
@@ -177,8 +182,14 @@ class RemoteIT {
     return outages;
   }
 
-  private static String address(String login) {
-    return "-Dleveret.remote.address=amqp://" + login + "@127.0.0.1:" + Clients.AMQP_PORT;
+  private static Map<String, String> client(String user, String password) {
+    return Map.of(
+        "LEVERET_REMOTE_ADDRESS",
+        "amqp://127.0.0.1:" + Clients.AMQP_PORT,
+        "LEVERET_REMOTE_USER",
+        user,
+        "LEVERET_REMOTE_PASSWORD",
+        password);
   }
 
   private static WebArchive war(Class<?>... beans) {

@@ -8,19 +8,22 @@ import java.util.List;
 
 /** What the provider says about itself. */
 final class ProviderMetaData implements ConnectionMetaData {
+  /** The build for Java EE 8 is this code under other package names. */
+  private static final boolean JAVAX = ConnectionMetaData.class.getName().startsWith("javax.");
+
   @Override
   public String getJMSVersion() {
-    return "3.1";
+    return getJMSMajorVersion() + "." + getJMSMinorVersion();
   }
 
   @Override
   public int getJMSMajorVersion() {
-    return 3;
+    return JAVAX ? 2 : 3;
   }
 
   @Override
   public int getJMSMinorVersion() {
-    return 1;
+    return JAVAX ? 0 : 1;
   }
 
   @Override

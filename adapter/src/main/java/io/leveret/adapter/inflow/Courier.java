@@ -184,7 +184,7 @@ final class Courier implements AutoCloseable {
     } catch (RuntimeException | Error e) {
       // The container has logged it, and wrapped it in exceptions of its own.
       Throwable cause = e;
-      while (cause.getCause() != null && cause.getClass().getName().startsWith("jakarta.ejb.")) {
+      while (cause.getCause() != null && cause.getClass().getPackageName().equals("jakarta.ejb")) {
         cause = cause.getCause();
       }
       delivery.explainFailure(cause.toString());

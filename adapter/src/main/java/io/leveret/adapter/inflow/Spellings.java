@@ -2,6 +2,7 @@ package io.leveret.adapter.inflow;
 
 import jakarta.resource.spi.InvalidPropertyException;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +46,8 @@ record Spellings(Map<String, String> given) {
         return text == null ? null : choice;
       }
     }
-    throw invalid(name, "one of " + String.join(", ", choices));
+    throw invalid(
+        name, "one of " + Stream.of(choices).distinct().collect(Collectors.joining(", ")));
   }
 
   InvalidPropertyException invalid(String name, String expected) {

@@ -3,11 +3,13 @@ package io.leveret.adapter.remote;
 import io.leveret.adapter.backend.Backend;
 import io.leveret.broker.remote.RemoteConnector;
 import io.leveret.broker.session.BrokerException;
+import io.leveret.broker.settings.Setting;
+import io.leveret.broker.settings.Settings;
 import io.leveret.jms.message.AllowedClasses;
 import io.leveret.jms.xa.ResourceManager;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
-import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 
 /** A Leveret or a RabbitMQ that the adapter uses in place of a broker of its own. */
@@ -34,10 +36,13 @@ public final class RemoteBroker implements AutoCloseable {
    *
    * @throws IllegalArgumentException if an address is malformed
    */
-  public RemoteBroker(String address, Path dataFolder, AllowedClasses allowed) {
-    addresses = new RemoteConnector(address, null, OPTIONS);
+  public RemoteBroker(Settings settings, AllowedClasses allowed) {
+    Map<String, String> defaults = new HashMap<>(OPTIONS);
+    settings.find(Setting.REMOTE_USER).ifPresent(user -> defaults.put("user", user));
+    settings.find(Setting.REMOTE_PASSWORD).ifPresent(secret -> defaults.put("password", secret));
+    addresses = new RemoteConnector(settings.get(Setting.REMOTE_ADDRESS), null, defaults);
     connector = new WatchedConnector(addresses);
-    marker = new DoubtMarker(dataFolder);
+    marker = new DoubtMarker(settings.get(Setting.DATA_DIR));
     branches = new RemoteBranches(marker);
     backend =
         new Backend(

@@ -200,6 +200,15 @@ public final class Setting<T> {
           ValueType.TEXT,
           "",
           "The amqp:// addresses of a broker that the adapter uses in place of its own");
+  public static final Setting<String> REMOTE_USER =
+      new Setting<>(
+          "remote.user", ValueType.TEXT, "", "The user there, if the addresses name none");
+  public static final Setting<String> REMOTE_PASSWORD =
+      new Setting<>(
+          "remote.password",
+          ValueType.TEXT,
+          "",
+          "That user's password, if the addresses hold none");
 
   private final String key;
   private final ValueType<T> type;

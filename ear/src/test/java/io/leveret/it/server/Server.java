@@ -27,6 +27,16 @@ public final class Server implements AutoCloseable {
   /** Starts it with its data in the folder, and waits until it is ready. */
   public Server(Path folder, String commands, String javaOptions, Archive<?>... archives)
       throws IOException {
+    this(folder, commands, javaOptions, Map.of(), archives);
+  }
+
+  public Server(
+      Path folder,
+      String commands,
+      String javaOptions,
+      Map<String, String> environment,
+      Archive<?>... archives)
+      throws IOException {
     log = Files.createTempFile(folder, NAME, ".log");
     ProcessBuilder run = new ProcessBuilder("../server-config/run", NAME);
     for (Archive<?> archive : archives) {
@@ -44,6 +54,7 @@ public final class Server implements AutoCloseable {
                 "LEVERET_AMQP_PORT", "" + Clients.AMQP_PORT,
                 "LEVERET_MANAGEMENT_PORT", "0",
                 "LEVERET_DATA_DIR", "" + folder.resolve("data")));
+    run.environment().putAll(environment);
     if (System.getProperty("it.java.home") != null) {
       run.environment().put("JAVA_HOME", System.getProperty("it.java.home"));
     }
