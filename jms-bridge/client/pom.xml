@@ -65,6 +65,7 @@
                     <include>io/leveret/broker/remote/**</include>
                     <include>io/leveret/broker/selector/**</include>
                     <include>io/leveret/broker/session/**</include>
+                    <include>io/leveret/broker/util/Spinner.class</include>
                     <include>io/leveret/broker/amqp/wire/Frames.class</include>
                     <include>io/leveret/broker/amqp/wire/JmsFields*</include>
                     <include>io/leveret/broker/amqp/wire/Method.class</include>

@@ -1,5 +1,6 @@
 package io.leveret.jms.link;
 
+import io.leveret.broker.util.Spinner;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -7,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 public final class Signal {
   public static final long FOR_EVER = Long.MAX_VALUE;
 
+  private final Spinner spinner = new Spinner();
   private volatile boolean raised;
   private volatile @Nullable Thread waiter;
 
@@ -19,6 +21,9 @@ public final class Signal {
   public boolean await(long nanos) {
     Thread self = Thread.currentThread();
     long start = System.nanoTime();
+    while (!raised && nanos > 0 && spinner.looksAgain()) {
+      Thread.onSpinWait();
+    }
     waiter = self;
     try {
       while (!raised) {
@@ -32,6 +37,7 @@ public final class Signal {
       return true;
     } finally {
       waiter = null;
+      spinner.found();
     }
   }
 }

@@ -129,7 +129,11 @@ public class JmsMessage extends MessageHeaders {
 
   @Override
   public @Nullable Object getObjectProperty(String name) {
-    return JmsHeaders.toProperty(properties().get(name));
+    // Most receivers ask for one or two, which is far less work than decoding them all.
+    return JmsHeaders.toProperty(
+        properties == null && delivery != null && MessageReader.isPlainHeader(name)
+            ? delivery.message().properties().headers().get(name)
+            : properties().get(name));
   }
 
   @Override

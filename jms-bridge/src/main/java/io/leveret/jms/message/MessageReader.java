@@ -54,6 +54,11 @@ public final class MessageReader {
     return message;
   }
 
+  /** Tells whether {@link #properties} has just what the header of this name has. */
+  static boolean isPlainHeader(@Nullable String name) {
+    return name != null && !name.isEmpty() && !name.startsWith("JMS") && !RESERVED.contains(name);
+  }
+
   static Map<String, @Nullable Object> properties(Delivery delivery) {
     MessageProperties amqp = delivery.message().properties();
     Map<String, @Nullable Object> properties = amqp.headers().toMap();
