@@ -58,6 +58,7 @@ public final class Journal implements AutoCloseable {
 
   private volatile boolean urgent;
   private final Spinner spinner = new Spinner();
+  private final Rendezvous rendezvous = new Rendezvous();
   private boolean justCommitted;
   private volatile boolean closing;
   private volatile @Nullable IOException failure;
@@ -187,6 +188,9 @@ public final class Journal implements AutoCloseable {
   private void run() {
     long tidiedNs = System.nanoTime();
     for (boolean idle = false; !closing && failure == null; ) {
+      if (urgent) {
+        rendezvous.await(() -> pendingBytes.get() > 0);
+      }
       idle = !step(idle) && sleep();
       // A steady trickle of acks must not put off their sync, or the look at the disk, for ever.
       long nowNs = System.nanoTime();
@@ -269,6 +273,9 @@ public final class Journal implements AutoCloseable {
     if (sync) {
       justCommitted = true;
       files.appender.sync();
+      if (messageBytes > 0) {
+        rendezvous.publishersAnswered();
+      }
     } else if (!batch.isEmpty()) {
       files.appender.flush();
     }
