@@ -187,13 +187,13 @@ final class AmqpChannel {
     } else {
       publishing.publish(whole, incoming.isMandatory());
     }
-    connection.gathered(session.batchBytes() - before);
+    connection.flow.gathered(session.batchBytes() - before);
   }
 
   private void flushLater() {
     if (!unflushed) {
       unflushed = true;
-      connection.flushLater(this);
+      connection.flow.flushLater(this);
     }
   }
 

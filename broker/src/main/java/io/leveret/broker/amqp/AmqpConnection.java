@@ -18,7 +18,6 @@ import io.leveret.broker.message.MalformedDataException;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.Connection;
 import io.leveret.broker.session.ReplyCode;
-import io.leveret.broker.session.Session;
 import io.leveret.broker.util.Text;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -27,17 +26,14 @@ import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.util.collection.IntObjectHashMap;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One client's connection: its life from handshake to close, its channels, and its flow control.
- */
+/** One client's connection: its life from handshake to close, and its channels. */
 @SuppressWarnings(
     "FutureReturnValueIgnored") // Netty's futures here end in a closed socket either way.
 final class AmqpConnection implements FrameHandler {
@@ -53,21 +49,17 @@ final class AmqpConnection implements FrameHandler {
   final Mailbox mailbox;
   final Handshake handshake;
   final DeliveryPump pump;
+  final PublishFlow flow;
   final JmsClient jms;
   private final ChannelHandlerContext socket;
   private final FrameReader in;
   private final Heartbeat heartbeat;
   private final IntObjectHashMap<AmqpChannel> channels = new IntObjectHashMap<>();
-  private final List<AmqpChannel> unflushed = new ArrayList<>();
 
   private @Nullable Connection broker;
   private Future<?> timer;
-  private long unflushedBytes;
   private boolean closing;
   private boolean paused;
-  private boolean awaitsCredit;
-  private boolean toldBlocked;
-  private boolean creditChecked;
 
   @SuppressWarnings("NullAway") // The parts only keep their reference to the connection.
   AmqpConnection(
@@ -78,6 +70,7 @@ final class AmqpConnection implements FrameHandler {
     this.in = new FrameReader(this);
     this.mailbox = new Mailbox(socket.executor(), () -> turn(() -> {}));
     this.pump = new DeliveryPump(out);
+    this.flow = new PublishFlow(this);
     this.jms = new JmsClient(transactions);
     this.heartbeat = new Heartbeat(out);
     this.handshake = new Handshake(this, gate, socket.channel());
@@ -119,26 +112,8 @@ final class AmqpConnection implements FrameHandler {
     socket.close();
   }
 
-  /** Has a channel's batch flushed when the bytes at hand have been read. */
-  void flushLater(AmqpChannel channel) {
-    unflushed.add(channel);
-  }
-
-  /**
-   * A few bytes from the socket take much heap if they go to many queues, so this flushes early.
-   */
-  void gathered(long bytes) {
-    unflushedBytes += bytes;
-    if (unflushedBytes > Session.FULL_BATCH_BYTES) {
-      flushChannels();
-    }
-  }
-
-  void flushChannels() {
-    unflushed.forEach(AmqpChannel::flush);
-    unflushed.clear();
-    unflushedBytes = 0;
-    creditChecked = false;
+  Collection<AmqpChannel> channels() {
+    return channels.values();
   }
 
   void forget(int channel) {
@@ -177,7 +152,7 @@ final class AmqpConnection implements FrameHandler {
 
   private void read() {
     boolean stopped = !in.read();
-    flushChannels();
+    flow.flush();
     if (stopped != paused) {
       paused = stopped;
       socket.channel().config().setAutoRead(!stopped);
@@ -201,44 +176,12 @@ final class AmqpConnection implements FrameHandler {
       return closing || !handshake.awaitsLogin();
     } else if (channel != null && channel.isAwaitingReply()) {
       return false;
-    } else if (method == Method.BASIC_PUBLISH
-        && !creditChecked
-        && !jms.hasAllowance()
-        && !hasCredit(broker)) {
+    } else if (method == Method.BASIC_PUBLISH && !flow.admitsPublish(broker)) {
       return false;
     } else if (method == Method.CONNECTION_CLOSE) {
       return channels.values().stream().noneMatch(AmqpChannel::isAwaitingReply);
     }
     return out.stalledBytes() < MAX_UNREAD_BYTES + options.maxMessageBytes();
-  }
-
-  /** Asked once a batch, in front of a publish, so that consumers and half-sent messages go on. */
-  private boolean hasCredit(Connection connection) {
-    CompletableFuture<Void> credit = connection.mayPublish();
-    String alarm = credit.isDone() ? null : connection.alarm();
-    if (toldBlocked != (alarm != null) && handshake.clientSupports("connection.blocked")) {
-      toldBlocked = alarm != null;
-      if (alarm != null) {
-        out.method(0, Method.CONNECTION_BLOCKED, new Encoder().putShortString(alarm));
-      } else {
-        out.method(0, Method.CONNECTION_UNBLOCKED);
-      }
-    }
-    if (alarm != null) {
-      // The rest of their bodies is behind this publish, so the alarm must not wait for them.
-      channels.values().forEach(AmqpChannel::suspendIncoming);
-    }
-    creditChecked = credit.isDone();
-    if (!creditChecked && !awaitsCredit) {
-      awaitsCredit = true;
-      credit.thenRunAsync(
-          () -> {
-            awaitsCredit = false;
-            resume();
-          },
-          mailbox);
-    }
-    return creditChecked;
   }
 
   @Override

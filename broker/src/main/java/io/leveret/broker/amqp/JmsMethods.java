@@ -74,7 +74,7 @@ final class JmsMethods implements PublishListener {
         }
         default -> {
           // A request sees the effect of all that came before it, on any channel.
-          channel.connection.flushChannels();
+          channel.connection.flow.flush();
           call(id, method, in);
         }
       }
