@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Turns lines of workload, broker and value into a table and a chart: {@code Report RESULTS.tsv
  * TABLE.md CHART.svg}. A workload whose name ends in {@code -us} is a latency; the rest are rates.
+ * The value {@code failed} marks a run that did not finish.
  */
 public final class Report {
   private static final String OURS = "leveret";
@@ -30,6 +31,7 @@ public final class Report {
           .filter(peer -> !peer.getKey().equals(OURS))
           .mapToDouble(
               peer -> latency ? median(peer.getValue()) / ours : ours / median(peer.getValue()))
+          .filter(lead -> !Double.isNaN(lead))
           .min()
           .orElse(Double.NaN);
     }
@@ -44,7 +46,7 @@ public final class Report {
       rows.computeIfAbsent(cells[0], name -> new Row(name, new LinkedHashMap<>()))
           .values
           .computeIfAbsent(cells[1], broker -> new ArrayList<>())
-          .add(Double.valueOf(cells[2]));
+          .add(cells[2].equals("failed") ? Double.NaN : Double.parseDouble(cells[2]));
     }
     Files.writeString(Path.of(args[1]), table(rows.values()));
     Files.writeString(Path.of(args[2]), chart(rows.values()));
@@ -71,8 +73,11 @@ public final class Report {
 
   /** Gives the median, and half the range as a share of it. */
   private static String cell(@Nullable List<Double> values) {
-    return values == null
-        ? ""
+    if (values == null) {
+      return "";
+    }
+    return values.contains(Double.NaN)
+        ? "did not finish"
         : format(
             "%,.0f ±%.0f%%",
             median(values),
@@ -121,7 +126,9 @@ public final class Report {
   }
 
   private static double median(List<Double> values) {
-    return values.stream().sorted().skip(values.size() / 2).findFirst().orElseThrow();
+    return values.contains(Double.NaN)
+        ? Double.NaN
+        : values.stream().sorted().skip(values.size() / 2).findFirst().orElseThrow();
   }
 
   @SuppressWarnings(

@@ -5,8 +5,15 @@ import javax.transaction.xa.Xid;
 
 /** A resource that costs nothing and votes yes, and so makes the server commit in two phases. */
 final class IdleResource implements XAResource {
+  private volatile boolean prepared;
+
+  boolean wasPrepared() {
+    return prepared;
+  }
+
   @Override
   public int prepare(Xid xid) {
+    prepared = true;
     return XA_OK;
   }
 

@@ -13,12 +13,13 @@ import jakarta.jms.JMSProducer;
 import jakarta.jms.Message;
 import jakarta.jms.Queue;
 import jakarta.jms.Topic;
-import jakarta.servlet.ServletException;
 import jakarta.servlet.annotation.WebServlet;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.transaction.TransactionManager;
+import jakarta.transaction.UserTransaction;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -64,6 +65,7 @@ public class Workloads extends HttpServlet {
 
   @Resource private ConnectionFactory factory;
   @Resource private ManagedThreadFactory threads;
+  @Resource private UserTransaction transaction;
 
   @Resource(lookup = QUEUE)
   private Queue queue;
@@ -76,7 +78,7 @@ public class Workloads extends HttpServlet {
 
   @Override
   protected void doGet(HttpServletRequest request, HttpServletResponse response)
-      throws ServletException {
+      throws IOException {
     long ns = TimeUnit.SECONDS.toNanos(Long.parseLong(request.getParameter("seconds")));
     try {
       double rate =
@@ -89,7 +91,10 @@ public class Workloads extends HttpServlet {
           };
       response.getWriter().printf("%.0f%n", rate);
     } catch (Exception e) {
-      throw new ServletException(e);
+      log("The workload failed", e);
+      response.setStatus(HttpServletResponse.SC_INTERNAL_SERVER_ERROR);
+      response.setContentType("text/plain");
+      response.getWriter().println(e.getMessage());
     }
   }
 
@@ -112,12 +117,17 @@ public class Workloads extends HttpServlet {
         1,
         ns,
         number -> {
-          transactions.begin();
-          transactions.getTransaction().enlistResource(new IdleResource());
+          // Payara enlists no connection in a transaction that its manager began.
+          transaction.begin();
+          IdleResource other = new IdleResource();
+          transactions.getTransaction().enlistResource(other);
           try (JMSContext context = factory.createContext()) {
             context.createProducer().setProperty("n", number).send(queue, BODY);
           }
-          transactions.commit();
+          transaction.commit();
+          if (!other.wasPrepared()) {
+            throw new IllegalStateException("the server committed in one phase");
+          }
         });
   }
 
@@ -205,7 +215,7 @@ public class Workloads extends HttpServlet {
 
   private static Message arrived(@Nullable Message message) {
     if (message == null) {
-      throw new IllegalStateException("a message is missing");
+      throw new IllegalStateException("a message did not come within a minute");
     }
     return message;
   }
