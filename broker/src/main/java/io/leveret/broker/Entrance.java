@@ -1,5 +1,7 @@
 package io.leveret.broker;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.leveret.broker.access.Account;
 import io.leveret.broker.access.Grant;
 import io.leveret.broker.access.Logins;
@@ -15,19 +17,15 @@ import java.util.concurrent.CompletionException;
 
 /** Joins logins to the engine, for AMQP clients and for code in this JVM. */
 record Entrance(Engine engine, Users users, Logins logins) implements Gate, Connector {
+
   @Override
-  public CompletableFuture<Account> logIn(String user, String password, InetAddress from) {
-    return logins.byPassword(user, password, from);
+  public CompletableFuture<Pass> logIn(String user, String password, InetAddress from) {
+    return passFor(logins.byPassword(user, password, from));
   }
 
   @Override
-  public CompletableFuture<Account> logInCertified(String user, InetAddress from) {
-    return logins.byCertificate(user, from);
-  }
-
-  @Override
-  public Connection open(Account account, String vhost) {
-    return engine.connect(vhost, users.grant(account, vhost));
+  public CompletableFuture<Pass> logInCertified(String user, InetAddress from) {
+    return passFor(logins.byCertificate(user, from));
   }
 
   @Override
@@ -38,9 +36,19 @@ record Entrance(Engine engine, Users users, Logins logins) implements Gate, Conn
   @Override
   public Connection connect(String vhost, String user, String password) {
     try {
-      return open(logIn(user, password, InetAddress.getLoopbackAddress()).join(), vhost);
+      return logIn(user, password, InetAddress.getLoopbackAddress()).join().open(vhost).join();
     } catch (CompletionException e) {
       throw BrokerException.from(e);
     }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // It only passes a cancellation on.
+  private CompletableFuture<Pass> passFor(CompletableFuture<Account> login) {
+    CompletableFuture<Pass> pass =
+        login.thenApply(
+            account ->
+                vhost -> completedFuture(engine.connect(vhost, users.grant(account, vhost))));
+    pass.whenComplete((given, failure) -> login.cancel(false));
+    return pass;
   }
 }

@@ -11,7 +11,7 @@ import io.leveret.broker.engine.topology.VirtualHost;
 import io.leveret.broker.settings.Setting;
 import io.leveret.broker.settings.Settings;
 import io.leveret.broker.store.Changes;
-import io.leveret.broker.store.Journal;
+import io.leveret.broker.store.Store;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -35,7 +35,7 @@ public final class Administration {
   private static final String SEEDED = "accounts-seeded";
 
   private final Engine engine;
-  private final Journal journal;
+  private final Store journal;
   private final Users users;
 
   /**
@@ -46,7 +46,7 @@ public final class Administration {
    */
   @SuppressWarnings("FutureReturnValueIgnored") // Whatever is acknowledged later syncs the seed.
   public Administration(
-      Engine engine, Journal journal, Users users, Settings settings, boolean usersFollow) {
+      Engine engine, Store journal, Users users, Settings settings, boolean usersFollow) {
     this.engine = engine;
     this.journal = journal;
     this.users = users;

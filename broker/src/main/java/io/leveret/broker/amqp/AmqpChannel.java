@@ -30,6 +30,7 @@ final class AmqpChannel {
   private final Connection broker;
   private @Nullable JmsMethods jms;
   private boolean ended;
+  private boolean closing;
   private boolean awaitingReply;
   private boolean unflushed;
 
@@ -40,6 +41,7 @@ final class AmqpChannel {
     this.broker = broker;
     this.session = broker.openSession();
     session.describe(number, false);
+    hearLateRefusals();
     this.topology = new TopologyMethods(this);
     this.publishing = new PublishMethods(this, broker);
     this.consuming = new ConsumeMethods(this);
@@ -108,15 +110,37 @@ final class AmqpChannel {
       case TX_COMMIT -> publishing.commit();
       case TX_ROLLBACK -> publishing.rollback();
       case CHANNEL_FLOW -> flow(in.getBoolean());
-      case CHANNEL_CLOSE -> {
-        end();
-        connection.forget(number);
-        send(Method.CHANNEL_CLOSE_OK);
-      }
+      case CHANNEL_CLOSE -> close();
       case ACCESS_REQUEST -> send(Method.ACCESS_REQUEST_OK, new Encoder().putShort(1));
       case BASIC_CANCEL_OK, CHANNEL_CLOSE_OK -> {}
       default -> throw COMMAND_INVALID.because("unimplemented method");
     }
+  }
+
+  private void hearLateRefusals() {
+    session.whenRefusedLate(
+        refusal ->
+            connection.mailbox.execute(
+                () -> {
+                  if (closing && !refusal.code().closesConnection()) {
+                    connection.out.close(number, refusal, Method.BASIC_PUBLISH);
+                  } else {
+                    fail(refusal, Method.BASIC_PUBLISH);
+                  }
+                }),
+        true);
+  }
+
+  private void close() {
+    end();
+    closing = true;
+    connection.forget(number);
+    connection.after(
+        session.caughtUp(),
+        () -> {
+          closing = false;
+          send(Method.CHANNEL_CLOSE_OK);
+        });
   }
 
   private void extension(Method method, Decoder in) {
@@ -225,6 +249,11 @@ final class AmqpChannel {
 
   void send(Method method, Encoder arguments) {
     connection.out.method(number, method, arguments);
+  }
+
+  /** Answers a method that has no result, once all before it has taken effect. */
+  void acknowledge(Method method, Method ok) {
+    reply(method, false, session.caughtUp(), done -> send(ok));
   }
 
   /** Answers a method once its result is there, unless the client asked for no answer. */

@@ -7,6 +7,7 @@ import static io.leveret.broker.session.ReplyCode.UNEXPECTED_FRAME;
 import static java.lang.System.Logger.Level.DEBUG;
 import static java.lang.System.Logger.Level.ERROR;
 import static java.lang.System.Logger.Level.WARNING;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.leveret.broker.amqp.wire.FrameHandler;
 import io.leveret.broker.amqp.wire.FrameReader;
@@ -18,6 +19,7 @@ import io.leveret.broker.message.MalformedDataException;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.Connection;
 import io.leveret.broker.session.ReplyCode;
+import io.leveret.broker.util.Mailbox;
 import io.leveret.broker.util.Text;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -28,6 +30,7 @@ import io.netty.util.collection.IntObjectHashMap;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -120,6 +123,19 @@ final class AmqpConnection implements FrameHandler {
     channels.remove(channel);
   }
 
+  /** Runs a task on the event loop once a future is complete, one way or the other. */
+  void after(CompletableFuture<?> awaited, Runnable task) {
+    if (awaited.isDone()) {
+      task.run();
+    } else {
+      awaited.whenCompleteAsync((result, failure) -> task.run(), mailbox);
+    }
+  }
+
+  boolean isOnItsThread() {
+    return socket.executor().inEventLoop();
+  }
+
   /** Goes on reading, if it had stopped in front of a method. */
   void resume() {
     if (paused) {
@@ -173,7 +189,7 @@ final class AmqpConnection implements FrameHandler {
   public boolean isReadyFor(int number, Method method) {
     AmqpChannel channel = channels.get(number);
     if (closing || broker == null) {
-      return closing || !handshake.awaitsLogin();
+      return closing || !handshake.awaitsGate();
     } else if (channel != null && channel.isAwaitingReply()) {
       return false;
     } else if (method == Method.BASIC_PUBLISH && !flow.admitsPublish(broker)) {
@@ -251,17 +267,19 @@ final class AmqpConnection implements FrameHandler {
   private void control(Method method, Decoder arguments) {
     if (method == Method.CONNECTION_CLOSE) {
       leaveBroker();
-      out.method(0, Method.CONNECTION_CLOSE_OK);
-      hangUp();
+      closing = true;
+      after(
+          broker == null ? completedFuture(null) : broker.closed(),
+          () -> {
+            out.method(0, Method.CONNECTION_CLOSE_OK);
+            hangUp();
+          });
     } else if (closing) {
       if (method == Method.CONNECTION_CLOSE_OK) {
         hangUp();
       }
     } else if (broker == null) {
-      broker = handshake.next(method, arguments);
-      if (broker != null) {
-        opened(broker);
-      }
+      handshake.next(method, arguments);
     } else if (method == Method.CONNECTION_UPDATE_SECRET) {
       out.method(0, Method.CONNECTION_UPDATE_SECRET_OK); // Passwords do not expire.
     } else {
@@ -269,7 +287,8 @@ final class AmqpConnection implements FrameHandler {
     }
   }
 
-  private void opened(Connection connection) {
+  void opened(Connection connection) {
+    broker = connection;
     in.limitFrames(handshake.maxFrameBytes);
     out.limitFrames(handshake.maxFrameBytes);
     long tickMs =

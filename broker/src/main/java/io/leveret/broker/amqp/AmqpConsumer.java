@@ -7,6 +7,7 @@ import io.leveret.broker.session.Delivery;
 import io.leveret.broker.session.Subscription;
 import io.leveret.broker.session.SubscriptionListener;
 import io.leveret.broker.session.SubscriptionSpec;
+import java.util.concurrent.CompletableFuture;
 
 /** One {@code basic.consume}: a subscription, and the tag under which its deliveries go out. */
 final class AmqpConsumer implements SubscriptionListener, DeliveryPump.Source {
@@ -15,6 +16,7 @@ final class AmqpConsumer implements SubscriptionListener, DeliveryPump.Source {
   private final byte[] encodedTag;
   private final Runnable whenCancelled;
   private final Subscription subscription;
+  private boolean announced;
   private boolean cancelled;
 
   @SuppressWarnings("NullAway") // The listener only posts to the mailbox, which runs later.
@@ -25,6 +27,16 @@ final class AmqpConsumer implements SubscriptionListener, DeliveryPump.Source {
     this.whenCancelled = whenCancelled;
     this.subscription = channel.session.subscribe(spec, this);
     subscription.describe(tag);
+  }
+
+  CompletableFuture<Void> started() {
+    return subscription.started();
+  }
+
+  /** The client knows its tag now, so deliveries may go out. */
+  void announced() {
+    announced = true;
+    connection.pump.add(this);
   }
 
   @Override
@@ -50,7 +62,7 @@ final class AmqpConsumer implements SubscriptionListener, DeliveryPump.Source {
   public boolean deliver(long bytes) {
     FrameWriter out = connection.out;
     for (long end = out.totalBytes() + bytes; out.totalBytes() < end; ) {
-      Delivery delivery = isFinished() ? null : subscription.poll();
+      Delivery delivery = isFinished() || !announced ? null : subscription.poll();
       if (delivery == null) {
         return false;
       }

@@ -2,9 +2,7 @@ package io.leveret.broker.amqp;
 
 import static io.leveret.broker.session.ReplyCode.NOT_ALLOWED;
 
-import io.leveret.broker.access.Account;
 import io.leveret.broker.session.BrokerException;
-import io.leveret.broker.session.Connection;
 import io.leveret.broker.tls.ServerTls;
 import io.leveret.broker.util.OwnedThreads;
 import io.netty.bootstrap.ServerBootstrap;
@@ -117,17 +115,12 @@ public final class AmqpListener implements AutoCloseable {
   /** Turns away a client that came past the limit, before it costs a hash. */
   private record Full(int limit) implements Gate {
     @Override
-    public CompletableFuture<Account> logIn(String user, String password, InetAddress from) {
+    public CompletableFuture<Pass> logIn(String user, String password, InetAddress from) {
       throw refusal();
     }
 
     @Override
-    public CompletableFuture<Account> logInCertified(String user, InetAddress from) {
-      throw refusal();
-    }
-
-    @Override
-    public Connection open(Account account, String vhost) {
+    public CompletableFuture<Pass> logInCertified(String user, InetAddress from) {
       throw refusal();
     }
 

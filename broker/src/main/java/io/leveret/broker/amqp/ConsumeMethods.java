@@ -36,7 +36,7 @@ final class ConsumeMethods {
       prefetch = count;
       channel.session.limitPrefetch(0); // As in RabbitMQ, it replaces a limit on the channel.
     }
-    channel.send(Method.BASIC_QOS_OK);
+    channel.acknowledge(Method.BASIC_QOS, Method.BASIC_QOS_OK);
   }
 
   void consume(Decoder in) {
@@ -56,10 +56,19 @@ final class ConsumeMethods {
             prefetch,
             in.getTable(),
             null);
-    consumers.put(tag, new AmqpConsumer(channel, tag, spec, () -> consumers.remove(tag)));
-    if (!bit(bits, 3)) {
-      channel.send(Method.BASIC_CONSUME_OK, new Encoder().putShortString(tag));
-    }
+    boolean noWait = bit(bits, 3);
+    AmqpConsumer consumer = new AmqpConsumer(channel, tag, spec, () -> consumers.remove(tag));
+    consumers.put(tag, consumer);
+    channel.reply(
+        Method.BASIC_CONSUME,
+        false,
+        consumer.started(),
+        started -> {
+          if (!noWait) {
+            channel.send(Method.BASIC_CONSUME_OK, new Encoder().putShortString(tag));
+          }
+          consumer.announced();
+        });
   }
 
   void cancel(Decoder in) {
@@ -68,9 +77,11 @@ final class ConsumeMethods {
     if (consumer != null) {
       consumer.finish();
     }
-    if (!bit(in.getByte(), 0)) {
-      channel.send(Method.BASIC_CANCEL_OK, new Encoder().putShortString(tag));
-    }
+    channel.reply(
+        Method.BASIC_CANCEL,
+        bit(in.getByte(), 0),
+        channel.session.caughtUp(),
+        done -> channel.send(Method.BASIC_CANCEL_OK, new Encoder().putShortString(tag)));
   }
 
   void get(Decoder in) {
@@ -94,7 +105,7 @@ final class ConsumeMethods {
     channel.session.recover();
     channel.session.flush();
     if (method == Method.BASIC_RECOVER) {
-      channel.send(Method.BASIC_RECOVER_OK);
+      channel.acknowledge(method, Method.BASIC_RECOVER_OK);
     }
   }
 

@@ -22,7 +22,17 @@ final class Get implements SubscriptionListener {
   }
 
   /** Answers if it can, and returns a future that completes when it has. */
+  @SuppressWarnings("FutureReturnValueIgnored") // It only passes a refusal on.
   CompletableFuture<Void> attempt() {
+    if (subscription.started().isCompletedExceptionally()) {
+      subscription
+          .started()
+          .exceptionally(
+              refusal -> {
+                answered.completeExceptionally(refusal);
+                return null;
+              });
+    }
     if (answered.isDone() || channel.hasEnded()) {
       answered.complete(null);
       return answered;

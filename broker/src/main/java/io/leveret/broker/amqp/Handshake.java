@@ -4,7 +4,6 @@ import static io.leveret.broker.session.ReplyCode.COMMAND_INVALID;
 import static io.leveret.broker.session.ReplyCode.NOT_ALLOWED;
 import static java.util.Objects.requireNonNull;
 
-import io.leveret.broker.access.Account;
 import io.leveret.broker.amqp.wire.FrameWriter;
 import io.leveret.broker.amqp.wire.JmsFields;
 import io.leveret.broker.amqp.wire.Method;
@@ -22,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -68,8 +68,8 @@ final class Handshake {
   private final Set<String> capabilities = new HashSet<>();
   private FieldTable properties = FieldTable.EMPTY;
   private String chosenMechanism = "";
-  private boolean awaitsLogin;
-  private @Nullable Account account;
+  private boolean awaitsGate;
+  private Gate.@Nullable Pass pass;
 
   Handshake(AmqpConnection owner, Gate gate, Channel socket) {
     this.owner = owner;
@@ -95,42 +95,69 @@ final class Handshake {
     return capabilities.contains(capability);
   }
 
-  /** Tells whether the client's next method has to wait, as its password is being checked. */
-  boolean awaitsLogin() {
-    return awaitsLogin;
+  /** Tells whether the client's next method has to wait, as its last is still being checked. */
+  boolean awaitsGate() {
+    return awaitsGate;
   }
 
-  /** Takes the client's next method, and returns the connection once it is open. */
-  @Nullable Connection next(Method method, Decoder in) {
+  /** Takes the client's next method. */
+  void next(Method method, Decoder in) {
     if (method != expected) {
       throw COMMAND_INVALID.because("expected '" + expected + "', got '" + method + "'");
     }
     switch (method) {
       case CONNECTION_START_OK -> logIn(in);
       case CONNECTION_TUNE_OK -> tune(in);
-      default -> {
-        Connection connection = gate.open(requireNonNull(account), in.getShortString());
-        if (socket.remoteAddress() instanceof InetSocketAddress remote
-            && socket.localAddress() instanceof InetSocketAddress local) {
-          connection.describe(
-              new Peer(
-                  remote,
-                  local,
-                  socket.pipeline().get(SslHandler.class) != null,
-                  chosenMechanism,
-                  properties,
-                  heartbeatSeconds,
-                  maxFrameBytes,
-                  maxChannels));
-        }
-        out.method(0, Method.CONNECTION_OPEN_OK, new Encoder().putShortString(""));
-        return connection;
-      }
+      default -> await(requireNonNull(pass).open(in.getShortString()), this::opened);
     }
-    return null;
   }
 
+  /** Goes on once the gate has answered, which may be at once. */
   @SuppressWarnings("FutureReturnValueIgnored") // Both outcomes are dealt with.
+  private <T> void await(CompletableFuture<T> answer, Consumer<CompletableFuture<T>> then) {
+    if (answer.isDone()) {
+      then.accept(answer);
+      return;
+    }
+    awaitsGate = true;
+    answer.whenCompleteAsync(
+        (value, refusal) -> {
+          awaitsGate = false;
+          if (socket.isActive()) {
+            then.accept(answer);
+            owner.resume();
+          } else if (value instanceof Connection unwanted) {
+            unwanted.close();
+          }
+        },
+        owner.mailbox);
+  }
+
+  private void opened(CompletableFuture<Connection> answer) {
+    Connection connection;
+    try {
+      connection = answer.join();
+    } catch (CompletionException e) {
+      owner.fail(BrokerException.from(e), Method.CONNECTION_OPEN);
+      return;
+    }
+    if (socket.remoteAddress() instanceof InetSocketAddress remote
+        && socket.localAddress() instanceof InetSocketAddress local) {
+      connection.describe(
+          new Peer(
+              remote,
+              local,
+              socket.pipeline().get(SslHandler.class) != null,
+              chosenMechanism,
+              properties,
+              heartbeatSeconds,
+              maxFrameBytes,
+              maxChannels));
+    }
+    out.method(0, Method.CONNECTION_OPEN_OK, new Encoder().putShortString(""));
+    owner.opened(connection);
+  }
+
   private void logIn(Decoder in) {
     properties = in.getTable();
     if (properties.get("capabilities") instanceof FieldTable table) {
@@ -145,29 +172,18 @@ final class Handshake {
     }
     String mechanism = in.getShortString();
     chosenMechanism = mechanism;
-    CompletableFuture<Account> login = Sasl.logIn(mechanism, in, gate, socket);
-    if (login.isDone()) {
-      loggedIn(mechanism, login);
-      return;
+    CompletableFuture<Gate.Pass> login = Sasl.logIn(mechanism, in, gate, socket);
+    if (!login.isDone()) {
+      socket.closeFuture().addListener(closed -> login.cancel(false));
     }
-    awaitsLogin = true;
-    socket.closeFuture().addListener(closed -> login.cancel(false));
-    login.whenCompleteAsync(
-        (known, refusal) -> {
-          awaitsLogin = false;
-          if (socket.isActive()) {
-            loggedIn(mechanism, login);
-            owner.resume();
-          }
-        },
-        owner.mailbox);
+    await(login, this::loggedIn);
   }
 
-  private void loggedIn(String mechanism, CompletableFuture<Account> login) {
+  private void loggedIn(CompletableFuture<Gate.Pass> login) {
     try {
-      account = login.join();
+      pass = login.join();
     } catch (CompletionException e) {
-      owner.fail(Sasl.explain(mechanism, BrokerException.from(e)), null);
+      owner.fail(Sasl.explain(chosenMechanism, BrokerException.from(e)), null);
       return;
     }
     expected = Method.CONNECTION_TUNE_OK;

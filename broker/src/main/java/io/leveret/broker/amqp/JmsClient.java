@@ -11,6 +11,7 @@ import io.leveret.broker.message.Message;
 import io.leveret.broker.session.BranchId;
 import io.leveret.broker.session.Connection;
 import io.leveret.broker.session.Transaction;
+import io.leveret.broker.session.window.Supply;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.UUID;
@@ -35,7 +36,7 @@ final class JmsClient {
   }
 
   void spend(Message message) {
-    allowance -= JmsFields.cost(message);
+    allowance -= Supply.cost(message);
   }
 
   /** Adds to the allowance as soon as flow control permits. */

@@ -50,11 +50,13 @@ final class JmsMethods implements PublishListener {
   private long publishId = JmsFields.UNANSWERED;
   private long notBeforeMs;
 
+  @SuppressWarnings("NullAway") // The listener only posts to the mailbox, which runs later.
   JmsMethods(AmqpChannel channel, Connection broker) {
     this.channel = channel;
     this.session = channel.session;
     this.broker = broker;
     this.client = channel.connection.jms;
+    session.whenRefusedLate(this::refuseUnanswered, false);
   }
 
   void method(Method method, Decoder in) {
@@ -91,6 +93,11 @@ final class JmsMethods implements PublishListener {
       case JMS_DRAIN -> answer(id, completedFuture(consumer(in).drain()), Encoder::putBoolean);
       case JMS_PREPARE, JMS_COMMIT, JMS_ROLLBACK -> answer(id, client.finish(method, in));
       case JMS_RECOVER -> answer(id, broker.prepared(), JmsMethods::putBranches);
+      case JMS_SUBSCRIBE -> answer(id, subscribe(in.getInt(), JmsFields.getSubscription(in)));
+      case JMS_SYNC, JMS_CANCEL -> {
+        apply(method, in);
+        answer(id, session.caughtUp());
+      }
       case JMS_RESOLVE -> answer(id, resolve(JmsFields.getBranch(in), in.getBoolean()));
       default -> {
         apply(method, in);
@@ -102,7 +109,7 @@ final class JmsMethods implements PublishListener {
   private void apply(Method method, Decoder in) {
     switch (method) {
       case JMS_SYNC -> {}
-      case JMS_SUBSCRIBE -> subscribe(in.getInt(), JmsFields.getSubscription(in));
+
       case JMS_RECALL -> consumer(in).recall(in.getLong());
       case JMS_CANCEL -> {
         JmsConsumer consumer = consumers.remove(in.getInt());
@@ -146,16 +153,24 @@ final class JmsMethods implements PublishListener {
 
   @Override
   public void returned(Message message) {
-    refuse(JmsFields.UNANSWERED, NO_ROUTE.because("no queue is bound to " + message.address()));
+    BrokerException refusal = NO_ROUTE.because("no queue is bound to " + message.address());
+    if (channel.connection.isOnItsThread()) {
+      refuse(JmsFields.UNANSWERED, refusal);
+    } else {
+      refuseUnanswered(refusal);
+    }
   }
 
   @Override
   public void settled(long first, long last, boolean accepted) {
     if (!accepted) {
-      BrokerException refusal =
-          PRECONDITION_FAILED.because("a queue refused " + (last - first + 1) + " messages");
-      channel.connection.mailbox.execute(() -> sendRefusal(JmsFields.UNANSWERED, refusal));
+      refuseUnanswered(
+          PRECONDITION_FAILED.because("a queue refused " + (last - first + 1) + " messages"));
     }
+  }
+
+  private void refuseUnanswered(BrokerException refusal) {
+    channel.connection.mailbox.execute(() -> sendRefusal(JmsFields.UNANSWERED, refusal));
   }
 
   void onLastAttempt(Delivery delivery) {
@@ -199,11 +214,13 @@ final class JmsMethods implements PublishListener {
     }
   }
 
-  private void subscribe(int id, SubscriptionSpec spec) {
+  private CompletableFuture<Void> subscribe(int id, SubscriptionSpec spec) {
     if (consumers.containsKey(id)) {
       throw PRECONDITION_FAILED.because("the consumer id " + id + " is in use");
     }
-    consumers.put(id, new JmsConsumer(channel, this, id, spec));
+    JmsConsumer consumer = new JmsConsumer(channel, this, id, spec);
+    consumers.put(id, consumer);
+    return consumer.started();
   }
 
   private JmsConsumer consumer(Decoder in) {

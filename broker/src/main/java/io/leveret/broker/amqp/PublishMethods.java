@@ -52,7 +52,14 @@ final class PublishMethods implements PublishListener {
 
   @Override
   public void returned(Message message) {
-    if (transaction != null) {
+    if (!channel.connection.isOnItsThread()) {
+      channel.connection.mailbox.execute(
+          () -> {
+            if (!channel.hasEnded()) {
+              sendReturn(message);
+            }
+          });
+    } else if (transaction != null) {
       returnsAtCommit.add(message);
       broker.charge(message.size());
     } else {
@@ -118,7 +125,7 @@ final class PublishMethods implements PublishListener {
     current();
     end();
     begin();
-    channel.send(Method.TX_ROLLBACK_OK);
+    channel.acknowledge(Method.TX_ROLLBACK, Method.TX_ROLLBACK_OK);
   }
 
   /** Drops what has not been committed. */

@@ -4,7 +4,6 @@ import static io.leveret.broker.session.ReplyCode.ACCESS_REFUSED;
 import static io.leveret.broker.session.ReplyCode.COMMAND_INVALID;
 import static io.leveret.broker.session.ReplyCode.SYNTAX_ERROR;
 
-import io.leveret.broker.access.Account;
 import io.leveret.broker.message.Decoder;
 import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.session.BrokerException;
@@ -26,7 +25,8 @@ final class Sasl {
   }
 
   /** Reads the response of {@code connection.start-ok}, and has it checked. */
-  static CompletableFuture<Account> logIn(String mechanism, Decoder in, Gate gate, Channel socket) {
+  static CompletableFuture<Gate.Pass> logIn(
+      String mechanism, Decoder in, Gate gate, Channel socket) {
     InetAddress peer = ((InetSocketAddress) socket.remoteAddress()).getAddress();
     switch (mechanism) {
       case "PLAIN" -> {

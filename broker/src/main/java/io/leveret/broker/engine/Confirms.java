@@ -7,7 +7,7 @@ import static io.leveret.broker.session.ReplyCode.PRECONDITION_FAILED;
 import io.leveret.broker.engine.queue.Batch;
 import io.leveret.broker.message.Message;
 import io.leveret.broker.session.PublishListener;
-import io.leveret.broker.store.Journal;
+import io.leveret.broker.store.Store;
 import java.util.concurrent.CompletableFuture;
 
 /** Reports what became of an applied batch's publishes, in runs. */
@@ -36,9 +36,9 @@ final class Confirms {
   /** Turns the report on one message into a future. */
   static final class Single implements PublishListener {
     final CompletableFuture<Void> outcome = new CompletableFuture<>();
-    private final Journal journal;
+    private final Store journal;
 
-    Single(Journal journal) {
+    Single(Store journal) {
       this.journal = journal;
     }
 

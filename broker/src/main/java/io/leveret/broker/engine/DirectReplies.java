@@ -37,7 +37,7 @@ final class DirectReplies {
     }
     QueueSpec spec =
         new QueueSpec(Names.random(PSEUDO_QUEUE + "."), false, true, true, FieldTable.EMPTY);
-    queue = connection.vhost.declareQueue(spec, true, connection).queue();
+    queue = connection.vhost.declareQueue(spec, true, connection.id).queue();
     connection.own(queue);
     return queue;
   }

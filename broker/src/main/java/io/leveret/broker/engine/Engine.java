@@ -20,7 +20,7 @@ import io.leveret.broker.engine.topology.VirtualHost;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.Connection;
 import io.leveret.broker.store.Changes;
-import io.leveret.broker.store.Journal;
+import io.leveret.broker.store.Store;
 import io.leveret.broker.util.Timers;
 import java.io.IOException;
 import java.util.Collection;
@@ -52,10 +52,11 @@ public final class Engine implements AutoCloseable {
   private final Set<EngineConnection> connections = ConcurrentHashMap.newKeySet();
   private final Map<VirtualHost, Traffic> traffic = new ConcurrentHashMap<>();
   private final AtomicLong connectionsOpened = new AtomicLong();
+  private final Orphans orphans;
   private volatile boolean stopping;
 
   /** Rebuilds what a recovered journal holds. The journal must not have been started. */
-  public Engine(Journal journal, Timers timers, EngineOptions options) throws IOException {
+  public Engine(Store journal, Timers timers, EngineOptions options) throws IOException {
     this.options = options;
     this.resources = new Resources(journal, new MemoryBudget(options.memoryBytes()), timers);
     this.alarms = new Alarms(resources.memory(), journal, timers, this::queues);
@@ -74,19 +75,46 @@ public final class Engine implements AutoCloseable {
     }
     journal.write(changes);
     queues().forEach(MessageQueue::start);
+    this.orphans = new Orphans(vhosts.values());
+    if (!journal.isReplicated()) {
+      orphans.delete(id -> true);
+    }
   }
 
   /** Opens a connection for a user who has logged in. */
   public Connection connect(String vhostName, Grant grant) {
-    return connect(vhostName, grant, true);
+    return connect(vhostName, grant, true, null);
+  }
+
+  /**
+   * Opens a connection that may outlast this engine, and gives it the exclusive queues that it had
+   * in the one before.
+   *
+   * @param id no number, and no other connection's in any run
+   */
+  public Connection connect(String vhostName, Grant grant, String id) {
+    EngineConnection connection = connect(vhostName, grant, true, id);
+    orphans.returnTo(connection);
+    return connection;
+  }
+
+  /** Deletes the exclusive queues that wait for connections with such ids to come back. */
+  public void deleteOrphans(Predicate<String> ids) {
+    orphans.delete(ids);
+  }
+
+  /** Deletes the auto-delete queues whose consumers have not come back. */
+  public void deleteAbandoned() {
+    queues().forEach(MessageQueue::deleteIfAbandoned);
   }
 
   /** Opens a connection for an operator, whom the vhost's connection limit must not lock out. */
   public Connection connectOperator(String vhostName, Grant grant) {
-    return connect(vhostName, grant, false);
+    return connect(vhostName, grant, false, null);
   }
 
-  private Connection connect(String vhostName, Grant grant, boolean limited) {
+  private EngineConnection connect(
+      String vhostName, Grant grant, boolean limited, @Nullable String id) {
     VirtualHost vhost = vhosts.get(vhostName);
     if (vhost == null) {
       throw notFound(vhostName);
@@ -103,7 +131,7 @@ public final class Engine implements AutoCloseable {
               .formatted(vhostName, grant.userName(), limit));
     }
     EngineConnection connection =
-        new EngineConnection(this, vhost, grant, counted, connectionsOpened.incrementAndGet());
+        new EngineConnection(this, vhost, grant, counted, connectionsOpened.incrementAndGet(), id);
     // Listed first and checked then, so that whoever takes the right away meanwhile finds it.
     connections.add(connection);
     try {

@@ -35,6 +35,9 @@ final class EngineConnection implements Connection, ConnectionView {
   /** How many deleted queues may linger in the list of those that it owns. */
   private static final int MIN_PRUNE_AT = 64;
 
+  /** Its name as the owner of exclusive queues. */
+  final String id;
+
   final Engine engine;
   final VirtualHost vhost;
   final Grant grant;
@@ -52,7 +55,14 @@ final class EngineConnection implements Connection, ConnectionView {
   private int pruneAt = MIN_PRUNE_AT;
   private volatile @Nullable BrokerException endedBy;
 
-  EngineConnection(Engine engine, VirtualHost vhost, Grant grant, Traffic traffic, long serial) {
+  EngineConnection(
+      Engine engine,
+      VirtualHost vhost,
+      Grant grant,
+      Traffic traffic,
+      long serial,
+      @Nullable String id) {
+    this.id = id != null ? id : Long.toString(serial);
     this.traffic = traffic;
     this.serial = serial;
     this.openedAtMs = engine.resources.timers().nowMs();

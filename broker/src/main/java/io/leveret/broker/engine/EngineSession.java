@@ -102,7 +102,7 @@ final class EngineSession implements Session, SessionView {
       check(Permission.READ, Kind.QUEUE, spec.name());
       check(Permission.WRITE, Kind.EXCHANGE, deadLetterExchange);
     }
-    VirtualHost.Declared declared = vhost.declareQueue(spec, serverNamed, connection);
+    VirtualHost.Declared declared = vhost.declareQueue(spec, serverNamed, connection.id);
     if (spec.exclusive()) {
       connection.own(declared.queue());
     }
@@ -118,7 +118,7 @@ final class EngineSession implements Session, SessionView {
       return completedFuture(
           new QueueInfo(new QueueSpec(name, false, false, true, FieldTable.EMPTY), 0, 1));
     }
-    MessageQueue queue = vhost.queue(name, connection);
+    MessageQueue queue = vhost.queue(name, connection.id);
     queue.touch();
     return completedFuture(queue.info());
   }
@@ -129,14 +129,14 @@ final class EngineSession implements Session, SessionView {
     synchronized (vhost) {
       return vhost.findQueue(name) == null
           ? completedFuture(0L)
-          : vhost.deleteQueue(vhost.queue(name, connection), ifUnused, ifEmpty);
+          : vhost.deleteQueue(vhost.queue(name, connection.id), ifUnused, ifEmpty);
     }
   }
 
   @Override
   public CompletableFuture<Long> purgeQueue(String name) {
     check(Permission.READ, Kind.QUEUE, name);
-    MessageQueue queue = vhost.queue(name, connection);
+    MessageQueue queue = vhost.queue(name, connection.id);
     long count = queue.purge();
     return (queue.isDurable() ? resources.journal().commit(new Changes()) : DONE)
         .thenApply(synced -> count);
@@ -145,13 +145,13 @@ final class EngineSession implements Session, SessionView {
   @Override
   public CompletableFuture<Void> bind(Binding binding) {
     checkBinding(binding);
-    return vhost.bind(binding, connection);
+    return vhost.bind(binding, connection.id);
   }
 
   @Override
   public CompletableFuture<Void> unbind(Binding binding) {
     checkBinding(binding);
-    return vhost.unbind(binding, connection);
+    return vhost.unbind(binding, connection.id);
   }
 
   @Override
@@ -260,7 +260,7 @@ final class EngineSession implements Session, SessionView {
       return replies.open(spec).subscribe(plain, listener, ledger);
     }
     check(Permission.READ, Kind.QUEUE, spec.queue());
-    return vhost.queue(spec.queue(), connection).subscribe(spec, listener, ledger);
+    return vhost.queue(spec.queue(), connection.id).subscribe(spec, listener, ledger);
   }
 
   @Override

@@ -15,7 +15,7 @@ import io.leveret.broker.session.Mdb;
 import io.leveret.broker.settings.Setting;
 import io.leveret.broker.settings.Settings;
 import io.leveret.broker.settings.StartupException;
-import io.leveret.broker.store.Journal;
+import io.leveret.broker.store.Store;
 import io.leveret.broker.tls.ServerTls;
 import io.leveret.broker.transfer.BridgeView;
 import io.leveret.broker.util.Timers;
@@ -37,7 +37,7 @@ public final class Management implements AutoCloseable {
   public Management(
       Settings settings,
       Engine engine,
-      Journal journal,
+      Store journal,
       Timers timers,
       Users users,
       Logins logins,

@@ -78,6 +78,11 @@ public final class Decoder {
     return FieldTable.decode(getLongBytes());
   }
 
+  public Message getMessage(Interner interner) {
+    return new Message(
+        interner.address(getLongBytes()), interner.properties(getLongBytes()), getLongBytes());
+  }
+
   int position() {
     return position;
   }

@@ -10,7 +10,16 @@ public final class Encoder {
   /** The most bytes in a short string, and so in a name or a routing key. */
   public static final int MAX_SHORT_STRING = 255;
 
-  private ByteBuffer buffer = ByteBuffer.allocate(64);
+  private ByteBuffer buffer;
+
+  public Encoder() {
+    this(64);
+  }
+
+  /** Starts with room for so many bytes. */
+  public Encoder(int bytes) {
+    buffer = ByteBuffer.allocate(bytes);
+  }
 
   public Encoder putByte(int value) {
     room(Byte.BYTES).put((byte) value);
@@ -71,6 +80,21 @@ public final class Encoder {
 
   public Encoder putTable(FieldTable table) {
     return putLongBytes(table.encoded());
+  }
+
+  public Encoder putMessage(Message message) {
+    return putLongBytes(message.address().encoded())
+        .putLongBytes(message.properties().encoded())
+        .putLongBytes(message.body());
+  }
+
+  public int size() {
+    return buffer.position();
+  }
+
+  /** Returns what has been appended so far, without copying it. */
+  public ByteBuffer view() {
+    return buffer.slice(0, buffer.position());
   }
 
   public byte[] toBytes() {

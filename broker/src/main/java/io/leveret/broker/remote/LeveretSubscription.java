@@ -6,26 +6,13 @@ import io.leveret.broker.message.Decoder;
 import io.leveret.broker.message.Encoder;
 import io.leveret.broker.session.SubscriptionListener;
 import io.leveret.broker.session.SubscriptionSpec;
+import io.leveret.broker.session.window.Demand;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Asks for one message at a time, and for more at once the longer its consumer keeps up. So a fast
- * consumer never waits for the network, and a slow one keeps nothing from the others.
- */
+/** A subscription through the JMS extensions, which credit paces. */
 final class LeveretSubscription extends RemoteSubscription {
-  /** So many quick requests are for one message, and each further one for twice as many. */
-  private static final int SINGLE_REQUESTS = 8;
-
-  private static final long QUICK_NS = Wire.TICK_NS / 5;
-
-  private int quickRequests;
-  private long requestedAtNs;
-
-  /** Deliveries that were asked for and have not been polled. */
-  private int expected;
-
-  private int polledBytes;
+  private final Demand demand = new Demand(false);
   private long lastPolledTag;
 
   /** The answer to the latest recall. What comes before it has gone back to the queue. */
@@ -38,7 +25,7 @@ final class LeveretSubscription extends RemoteSubscription {
 
   @Override
   CompletableFuture<Decoder> open(WireChannel channel) {
-    reset();
+    reset(false);
     lastPolledTag = 0;
     recalled = RemoteSession.DONE;
     return channel.request(
@@ -54,27 +41,15 @@ final class LeveretSubscription extends RemoteSubscription {
   @Override
   boolean polled(WireChannel channel, @Nullable RemoteDelivery delivery) {
     if (delivery != null) {
-      expected--;
-      polledBytes += JmsFields.cost(delivery.message());
       lastPolledTag = delivery.wireTag;
     }
-    boolean low = delivery == null ? expected == 0 : window() > 1 && expected <= window() / 2;
-    if (!low && polledBytes < JmsFields.WINDOW_BYTES / 2) {
-      return false;
+    Demand.Credit credit = demand.afterPoll(delivery == null ? null : delivery.message());
+    if (credit != null) {
+      channel.send(
+          Method.JMS_CREDIT,
+          WireChannel.unanswered().putInt(id).putInt(credit.messages()).putInt(credit.bytes()));
     }
-    if (low) {
-      long now = System.nanoTime();
-      boolean quick = now - requestedAtNs < QUICK_NS;
-      quickRequests =
-          Math.max(0, quickRequests + (!quick ? -1 : window() < JmsFields.WINDOW ? 1 : 0));
-      requestedAtNs = now;
-    }
-    int more = low ? Math.max(0, window() - expected) : 0;
-    channel.send(
-        Method.JMS_CREDIT, WireChannel.unanswered().putInt(id).putInt(more).putInt(polledBytes));
-    expected += more;
-    polledBytes = 0;
-    return true;
+    return credit != null;
   }
 
   @Override
@@ -88,13 +63,10 @@ final class LeveretSubscription extends RemoteSubscription {
   public void pause() {
     synchronized (session) {
       WireChannel channel = session.openChannel();
-      if (channel != null && expected > 0 && !browses() && !hasEnded()) {
-        // A consumer that only ran dry has not shown itself to be slow.
-        int earned = arrived.isEmpty() ? quickRequests : 0;
+      if (channel != null && demand.isOpen() && !browses() && !hasEnded()) {
         recalled =
             channel.request(Method.JMS_RECALL, new Encoder().putInt(id).putLong(lastPolledTag));
-        reset();
-        quickRequests = earned;
+        reset(arrived.isEmpty());
         channel.wire.out.flushSoon();
       }
     }
@@ -106,14 +78,8 @@ final class LeveretSubscription extends RemoteSubscription {
     return channel.request(Method.JMS_CANCEL, new Encoder().putInt(id));
   }
 
-  private int window() {
-    return 1 << Math.max(0, quickRequests - SINGLE_REQUESTS);
-  }
-
-  private void reset() {
+  private void reset(boolean keptUp) {
     arrived.clear();
-    quickRequests = 0;
-    expected = 0;
-    polledBytes = 0;
+    demand.withdraw(keptUp);
   }
 }

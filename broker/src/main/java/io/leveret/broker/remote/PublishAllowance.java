@@ -6,6 +6,7 @@ import io.leveret.broker.amqp.wire.JmsFields;
 import io.leveret.broker.amqp.wire.Method;
 import io.leveret.broker.message.Encoder;
 import io.leveret.broker.message.Message;
+import io.leveret.broker.session.window.Supply;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
@@ -37,7 +38,7 @@ final class PublishAllowance {
   }
 
   void spend(Message message) {
-    bytes.addAndGet(-JmsFields.cost(message));
+    bytes.addAndGet(-Supply.cost(message));
   }
 
   @Nullable String alarm() {

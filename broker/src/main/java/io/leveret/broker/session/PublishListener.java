@@ -9,7 +9,10 @@ import io.leveret.broker.message.Message;
 public interface PublishListener {
   PublishListener NONE = new PublishListener() {};
 
-  /** A mandatory message reached no queue. Called inside the flush, before its outcome. */
+  /**
+   * A mandatory message reached no queue. Called before its outcome: inside the flush, unless the
+   * queues are on another node.
+   */
   default void returned(Message message) {}
 
   /**

@@ -1,7 +1,10 @@
 package io.leveret.broker.session;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.leveret.broker.message.Message;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -113,6 +116,22 @@ public interface Session extends AutoCloseable {
 
   /** Fails with {@code PRECONDITION_FAILED} if a delivery has outlasted the consumer timeout. */
   void checkConsumerTimeout();
+
+  /**
+   * Completes once all that has been asked of it has taken effect: at once, unless the queues are
+   * on another node.
+   */
+  default CompletableFuture<Void> caughtUp() {
+    return completedFuture(null);
+  }
+
+  /**
+   * Where the queues are on another node, {@link #publish} and {@link #checkConsumerTimeout} cannot
+   * throw every refusal. This sets who hears of the rest, on any thread.
+   *
+   * @param fatal whether the first one undoes all that follows it, as a channel error does
+   */
+  default void whenRefusedLate(Consumer<BrokerException> listener, boolean fatal) {}
 
   /** Tells operators which channel it serves, and whether that confirms its publishes. */
   default void describe(int channel, boolean confirms) {}

@@ -1,5 +1,8 @@
 package io.leveret.broker.session;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A session's draw on one queue. It shares the session's rule of one thread at a time. */
@@ -18,6 +21,19 @@ public interface Subscription {
 
   /** Returns the number of ready messages in the queue. */
   long backlog();
+
+  /**
+   * Completes once the queue has accepted it: at once, unless that is on another node. There it
+   * fails with what {@link Session#subscribe} would have thrown.
+   */
+  default CompletableFuture<Void> started() {
+    return completedFuture(null);
+  }
+
+  /** Returns the offset from which it reads a stream, or -1 if it was given a time or a queue. */
+  default long firstOffset() {
+    return -1;
+  }
 
   /** Gives it the name that operators see. */
   default void describe(String tag) {}

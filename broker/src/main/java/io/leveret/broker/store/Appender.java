@@ -17,7 +17,7 @@ final class Appender {
   private final ByteBuffer buffer;
   private final ByteBuffer zeros;
   private final CRC32C crc = new CRC32C();
-  private final long crashedThrough;
+  private long crashedThrough;
   private Segment segment;
   private boolean begun;
   private boolean unsynced;
@@ -58,6 +58,12 @@ final class Appender {
     segments.file(segment).sync();
     unsynced = false;
     segment = startSegment();
+  }
+
+  /** Makes all that has been written count as written before a crash. */
+  void markCrash() throws IOException {
+    crashedThrough = segment.id();
+    roll();
   }
 
   private void append(Change change, boolean moreFollows) throws IOException {

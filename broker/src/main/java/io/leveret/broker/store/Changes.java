@@ -1,6 +1,9 @@
 package io.leveret.broker.store;
 
+import static java.util.Objects.requireNonNull;
+
 import io.leveret.broker.message.Message;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -65,6 +68,33 @@ public final class Changes {
   /** Returns the size of the messages that these changes hold in memory. */
   public long messageBytes() {
     return messageBytes;
+  }
+
+  /** Returns the size of what {@link #writeTo} writes. */
+  public long encodedBytes() {
+    long bytes = 0;
+    for (Change change : changes) {
+      bytes += 1 + Integer.BYTES + change.payloadBytes();
+    }
+    return bytes;
+  }
+
+  /** Encodes them for another journal. */
+  public void writeTo(ByteBuffer out) {
+    for (Change change : changes) {
+      change.writeTo(out.put((byte) change.type().code).putInt(change.payloadBytes()));
+    }
+  }
+
+  /** Adds the changes that remain in a buffer, which must not change afterwards. */
+  public Changes addEncoded(ByteBuffer in) {
+    while (in.hasRemaining()) {
+      RecordType type = requireNonNull(RecordType.of(in.get()));
+      int length = in.getInt();
+      add(new Change.Encoded(type, in.slice(in.position(), length)));
+      in.position(in.position() + length);
+    }
+    return this;
   }
 
   List<Change> list() {

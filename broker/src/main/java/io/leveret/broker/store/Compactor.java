@@ -22,6 +22,7 @@ final class Compactor {
   /** How far the oldest segment has been copied, or 0 if that has not begun. */
   private long copiedTo;
 
+  boolean reusesFiles = true;
   private long seenAppendedBytes;
   private long nextSurveyAt;
 
@@ -75,7 +76,7 @@ final class Compactor {
   private void drop(Segment oldest, boolean shortOfSpace) throws IOException {
     appender.append(List.of(new Change.Marker(RecordType.TRIMMED, oldest.id() + 1)));
     appender.sync();
-    segments.dropOldest(!shortOfSpace);
+    segments.dropOldest(reusesFiles && !shortOfSpace);
     copiedTo = 0;
     nextSurveyAt = 0;
   }

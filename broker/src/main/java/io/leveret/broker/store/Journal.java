@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * complete on that thread. The first failure stops the journal for good, since after a failed sync
  * nobody knows what the file holds.
  */
-public final class Journal implements AutoCloseable {
+public final class Journal implements Store, AutoCloseable {
   private static final System.Logger LOG = System.getLogger(Journal.class.getName());
   private static final long NAP_NS = TimeUnit.MILLISECONDS.toNanos(1);
   private static final long SETTLE_AFTER_NS = TimeUnit.MILLISECONDS.toNanos(100);
@@ -79,12 +79,12 @@ public final class Journal implements AutoCloseable {
     this.files = new JournalFiles(disk, options);
   }
 
-  /** Returns the recovered definitions by name. Call it before the start. */
+  @Override
   public NavigableMap<String, byte[]> definitions() {
     return files.index.definitionsThrough(Long.MAX_VALUE);
   }
 
-  /** Returns the recovered lists by id. Call it before the start. */
+  @Override
   public Map<Long, ListSummary> lists() throws IOException {
     return files.index.summaries();
   }
@@ -103,12 +103,12 @@ public final class Journal implements AutoCloseable {
     thread.start();
   }
 
-  /** Completes once these changes, and all before them, are synced. */
+  @Override
   public CompletableFuture<Void> commit(Changes changes) {
     return submit(new Write(changes, true, new CompletableFuture<>()), true);
   }
 
-  /** Writes changes that nobody waits for. They are synced with the next commit, or when idle. */
+  @Override
   @SuppressWarnings("FutureReturnValueIgnored") // A failure is logged, and fails what comes after.
   public void write(Changes changes) {
     if (!changes.isEmpty()) {
@@ -116,44 +116,65 @@ public final class Journal implements AutoCloseable {
     }
   }
 
-  /** Completes once all that was submitted so far is written. */
+  @Override
   public CompletableFuture<Void> written() {
     return submit(new Write(new Changes(), false, new CompletableFuture<>()), true);
   }
 
-  /**
-   * Reads a list's messages from one key to another, in order. It stops early only at the count, or
-   * at the message that reaches the size. It sees every change submitted before it.
-   */
+  @Override
   public CompletableFuture<List<StoredMessage>> read(
       long list, long firstKey, long lastKey, int maxCount, long maxBytes) {
     Read read = new Read(list, firstKey, lastKey, maxCount, maxBytes, new CompletableFuture<>());
     return enqueue(() -> reads.add(read), read.done, true);
   }
 
-  /** Returns the size of the messages that wait to be written. */
+  @Override
   public long pendingBytes() {
     return pendingBytes.get();
   }
 
+  @Override
   public boolean isShortOfSpace() {
     return shortOfSpace;
   }
 
-  /** Returns its folder, which streams share. */
+  @Override
   public Disk disk() {
     return disk;
   }
 
-  /** Stops the store because another of its files has failed. */
+  @Override
   @SuppressWarnings("FutureReturnValueIgnored") // It only wakes the thread.
   public void fail(IOException cause) {
     failedElsewhere = cause;
     written();
   }
 
+  @Override
   public boolean isStopped() {
     return failure != null;
+  }
+
+  /**
+   * Marks every stored message as redelivered, as a crash does. Like the next two, it is for the
+   * thread that steps the journal, when nothing is pending.
+   */
+  public void markRedelivered() throws IOException {
+    files.appender.markCrash();
+  }
+
+  /** Returns how many bytes count in each of its files. A copy of just those opens as it is now. */
+  public Map<String, Long> fileLengths() throws IOException {
+    files.appender.sync();
+    files.appender.flush();
+    return files.lengths();
+  }
+
+  /**
+   * Sets whether a file that has been dropped may be written over. Not while it is being copied.
+   */
+  public void reuseFiles(boolean allowed) {
+    files.compactor.reusesFiles = allowed;
   }
 
   private CompletableFuture<Void> submit(Write write, boolean pressing) {

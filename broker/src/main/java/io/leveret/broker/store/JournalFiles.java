@@ -3,6 +3,8 @@ package io.leveret.broker.store;
 import io.leveret.broker.store.disk.Disk;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** The journal's parts, wired together over one folder. For one thread at a time. */
 final class JournalFiles implements Closeable {
@@ -37,6 +39,11 @@ final class JournalFiles implements Closeable {
     }
     loader = new MessageLoader(segments, index, reader);
     compactor = new Compactor(segments, index, appender, reader, options.segmentBytes());
+  }
+
+  Map<String, Long> lengths() {
+    return segments.all().stream()
+        .collect(Collectors.toMap(Segment::name, segment -> segment.length));
   }
 
   @Override

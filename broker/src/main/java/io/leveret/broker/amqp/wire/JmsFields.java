@@ -3,7 +3,6 @@ package io.leveret.broker.amqp.wire;
 import io.leveret.broker.message.Decoder;
 import io.leveret.broker.message.Encoder;
 import io.leveret.broker.message.MalformedDataException;
-import io.leveret.broker.message.Message;
 import io.leveret.broker.session.BranchId;
 import io.leveret.broker.session.QueueInfo;
 import io.leveret.broker.session.QueueSpec;
@@ -24,16 +23,9 @@ public final class JmsFields {
   /** What one {@code jms.allow} adds to the bytes that a connection may publish. */
   public static final int ALLOWANCE_BYTES = 1 << 20;
 
-  /** The most deliveries that a consumer may have asked for and not yet taken. */
-  public static final int WINDOW = 2048;
-
-  /** A consumer that holds this many bytes gets no more. */
-  public static final int WINDOW_BYTES = 1 << 20;
-
   /** Stands for no transaction in {@code jms.enlist}. */
   public static final UUID NO_TRANSACTION = new UUID(0, 0);
 
-  private static final int MESSAGE_OVERHEAD_BYTES = 256;
   private static final List<SubscriptionSpec.Mode> MODES =
       List.of(SubscriptionSpec.Mode.PULL, SubscriptionSpec.Mode.GET, SubscriptionSpec.Mode.BROWSE);
 
@@ -62,11 +54,6 @@ public final class JmsFields {
   }
 
   private JmsFields() {}
-
-  /** Returns what a message counts for in an allowance or a window. */
-  public static int cost(Message message) {
-    return message.body().length + message.properties().encoded().length + MESSAGE_OVERHEAD_BYTES;
-  }
 
   public static Encoder putId(Encoder out, UUID id) {
     return out.putLong(id.getMostSignificantBits()).putLong(id.getLeastSignificantBits());

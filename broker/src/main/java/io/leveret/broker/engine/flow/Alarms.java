@@ -4,7 +4,7 @@ import static java.lang.System.Logger.Level.INFO;
 import static java.lang.System.Logger.Level.WARNING;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.leveret.broker.store.Journal;
+import io.leveret.broker.store.Store;
 import io.leveret.broker.util.Timers;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -24,7 +24,7 @@ public final class Alarms {
   private static final CompletableFuture<Void> CLEAR = completedFuture(null);
 
   private final MemoryBudget memory;
-  private final Journal journal;
+  private final Store journal;
   private final Timers timers;
   private final Supplier<List<? extends Pageable>> queues;
   private final AtomicBoolean reviewing = new AtomicBoolean();
@@ -34,7 +34,7 @@ public final class Alarms {
 
   public Alarms(
       MemoryBudget memory,
-      Journal journal,
+      Store journal,
       Timers timers,
       Supplier<List<? extends Pageable>> queues) {
     this.memory = memory;

@@ -11,6 +11,9 @@ public final class MemoryBudget {
   private static final long MIN_SHARE = 4 << 10;
   private static final long MAX_SHARE = 2 << 20;
 
+  /** A prepared or replicated transaction has to fit in one array. */
+  private static final long MAX_IN_TRANSACTIONS = 1 << 30;
+
   private final long limit;
   private final AtomicLong used = new AtomicLong();
   private final AtomicLong inTransactions = new AtomicLong();
@@ -63,7 +66,7 @@ public final class MemoryBudget {
   }
 
   public long transactionLimit() {
-    return limit / 2;
+    return Math.min(limit / 2, MAX_IN_TRANSACTIONS);
   }
 
   public long limit() {

@@ -95,8 +95,7 @@ public final class Batch {
       Entry entry = queue.newEntry(message);
       entry.holders = holders;
       entry.timeMs = notBeforeMs;
-      entry.durable =
-          queue.isDurable() && (persistent || queue.config().type() != QueueType.CLASSIC);
+      entry.durable = queue.isDurable() && (persistent || queue.storesAll());
       entry.ignoresLimits = ignoresLimits;
       entry.mayRepeat = from != null && !from.queue.isWaitingRoom();
       // A crash may have undone this very move after a client had seen its result.

@@ -35,6 +35,8 @@ public class MessageQueue implements Pageable {
   /** Starts the name of each definition in which a queue keeps state of its own. */
   public static final String STATE_PREFIX = "state/";
 
+  private static final String CONSUMED = "consumed";
+
   final @Nullable DuplicateWindow duplicates;
   final Tally tally = new Tally();
   final Outlet outlet;
@@ -55,6 +57,10 @@ public class MessageQueue implements Pageable {
   private volatile @Nullable ToLongFunction<Message> delays;
   private volatile boolean deleted;
   private volatile boolean started;
+  private final boolean replicated;
+
+  /** Whether the journal says that it has had a consumer, and so goes with the last one. */
+  private volatile boolean consumed;
 
   /**
    * Makes an empty queue.
@@ -75,6 +81,7 @@ public class MessageQueue implements Pageable {
     this.config = config;
     this.resources = resources;
     this.host = host;
+    this.replicated = resources.journal().isReplicated();
     this.duplicates = DuplicateWindow.of(new Arguments(spec.arguments(), description));
     this.pager = new Pager(this, resources);
     this.backlog = new Backlog(id, pager);
@@ -109,9 +116,18 @@ public class MessageQueue implements Pageable {
     return description;
   }
 
-  /** Tells whether it outlives the process. An exclusive queue ends with its connection. */
+  /**
+   * Tells whether it outlives the engine. An exclusive queue ends with its connection, which only
+   * in a cluster lasts longer. There the broker's own buffers alone are not kept.
+   */
   public boolean isDurable() {
-    return spec.durable() && !spec.exclusive();
+    return (spec.durable() && !spec.exclusive())
+        || (replicated && !isPrivate() && config.type() != QueueType.STREAM);
+  }
+
+  /** Tells whether it stores a message that is not persistent, too. */
+  boolean storesAll() {
+    return replicated || config.type() != QueueType.CLASSIC;
   }
 
   public QueueHost host() {
@@ -192,6 +208,7 @@ public class MessageQueue implements Pageable {
     if (duplicates != null && key.startsWith(DuplicateWindow.STATE_PREFIX)) {
       duplicates.restore(state);
     }
+    consumed |= key.equals(CONSUMED);
   }
 
   /** Sets it going, once it has been declared or restored. */
@@ -225,6 +242,10 @@ public class MessageQueue implements Pageable {
       }
       dispatcher.consumers.add(consumer);
       ledger.join(consumer);
+      if (replicated && spec.autoDelete() && !consumed && consumer.counts() && isDurable()) {
+        consumed = true;
+        pager.changes().define(stateName(CONSUMED), new byte[] {1});
+      }
       upkeep.advance();
     }
     return consumer;
@@ -249,6 +270,9 @@ public class MessageQueue implements Pageable {
     if (duplicates != null) {
       duplicates.delete(this, changes);
     }
+    if (consumed) {
+      changes.undefine(stateName(CONSUMED));
+    }
     deleted = true;
     dispatcher.purge();
     schedule.lanes().forEach(Lane::purge);
@@ -258,6 +282,13 @@ public class MessageQueue implements Pageable {
     upkeep.cancelTimer();
     pager.flush();
     return count;
+  }
+
+  /** Deletes it if it is auto-delete, and its consumers have gone with an earlier engine. */
+  public void deleteIfAbandoned() {
+    if (consumed) {
+      host.deleteUnused(this);
+    }
   }
 
   /** The journal has its deletion, so whatever it keeps elsewhere may go. */

@@ -1,10 +1,9 @@
 package io.leveret.broker.engine.queue;
 
-import io.leveret.broker.message.Address;
 import io.leveret.broker.message.Decoder;
 import io.leveret.broker.message.Encoder;
+import io.leveret.broker.message.Interner;
 import io.leveret.broker.message.Message;
-import io.leveret.broker.message.MessageProperties;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -25,9 +24,7 @@ public final class PreparedBatch {
               .filter(entry -> entry.durable)
               .toList();
       if (!durable.isEmpty()) {
-        Message message = durable.get(0).message();
-        out.putBoolean(true).putLongBytes(message.address().encoded());
-        out.putLongBytes(message.properties().encoded()).putLongBytes(message.body());
+        out.putBoolean(true).putMessage(durable.get(0).message());
         out.putLong(durable.get(0).timeMs).putInt(durable.size());
         durable.forEach(entry -> out.putLong(entry.queue.id()));
       }
@@ -47,12 +44,9 @@ public final class PreparedBatch {
   /** Rebuilds a batch on restored queues, and leaves out those that have been deleted since. */
   public static Batch read(Decoder in, Map<Long, MessageQueue> queues, Resources resources) {
     Batch batch = new Batch(resources);
+    Interner interner = new Interner();
     while (in.getBoolean()) {
-      Message message =
-          new Message(
-              Address.decode(in.getLongBytes()),
-              MessageProperties.decode(in.getLongBytes()),
-              in.getLongBytes());
+      Message message = in.getMessage(interner);
       long notBeforeMs = in.getLong();
       MessageQueue[] targets =
           IntStream.range(0, in.getInt())

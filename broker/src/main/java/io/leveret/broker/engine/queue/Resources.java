@@ -1,8 +1,8 @@
 package io.leveret.broker.engine.queue;
 
 import io.leveret.broker.engine.flow.MemoryBudget;
-import io.leveret.broker.store.Journal;
+import io.leveret.broker.store.Store;
 import io.leveret.broker.util.Timers;
 
 /** What all queues share. */
-public record Resources(Journal journal, MemoryBudget memory, Timers timers) {}
+public record Resources(Store journal, MemoryBudget memory, Timers timers) {}

@@ -40,9 +40,4 @@ public final class Link {
   public Object destination() {
     return queue != null ? queue : requireNonNull(exchange);
   }
-
-  public boolean isDurable() {
-    return source.spec().durable()
-        && (queue != null ? queue.isDurable() : requireNonNull(exchange).spec().durable());
-  }
 }

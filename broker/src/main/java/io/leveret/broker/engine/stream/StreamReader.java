@@ -117,6 +117,11 @@ final class StreamReader implements Subscription, QueueHost {
     subscription.describe(tag);
   }
 
+  @Override
+  public long firstOffset() {
+    return selection.timeMs() == 0 ? selection.offset() : -1;
+  }
+
   /** Takes no lock, as the stream's is held. */
   Tally tally() {
     return own[0].tally();

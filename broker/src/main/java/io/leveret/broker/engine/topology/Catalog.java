@@ -10,11 +10,12 @@ import io.leveret.broker.engine.routing.Link;
 import io.leveret.broker.engine.stream.StreamQueue;
 import io.leveret.broker.message.Decoder;
 import io.leveret.broker.message.Encoder;
+import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.session.Binding;
 import io.leveret.broker.session.ExchangeSpec;
 import io.leveret.broker.session.QueueSpec;
 import io.leveret.broker.store.Changes;
-import io.leveret.broker.store.Journal;
+import io.leveret.broker.store.Store;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.LinkedHashMap;
@@ -33,11 +34,11 @@ public final class Catalog {
   private static final String QUEUE_IDS = "queue-ids";
   private static final long IDS_PER_CLAIM = 1 << 16;
 
-  private final Journal journal;
+  private final Store journal;
   private long nextQueueId;
   private long claimedThrough;
 
-  public Catalog(Journal journal, Map<String, byte[]> definitions) {
+  public Catalog(Store journal, Map<String, byte[]> definitions) {
     this.journal = journal;
     byte[] claimed = definitions.get(QUEUE_IDS);
     this.claimedThrough = claimed == null ? 0 : new Decoder(claimed).getLong();
@@ -67,30 +68,8 @@ public final class Catalog {
               vhosts.put(name, vhost);
             });
     Function<Decoder, VirtualHost> owner = in -> requireNonNull(vhosts.get(in.getLongString()));
-    under(EXCHANGE, definitions)
-        .forEach(
-            in ->
-                owner
-                    .apply(in)
-                    .addExchange(
-                        new ExchangeSpec(
-                            in.getLongString(),
-                            in.getLongString(),
-                            true,
-                            in.getBoolean(),
-                            in.getBoolean(),
-                            in.getTable()),
-                        in.getLong()));
-    under(QUEUE, definitions)
-        .forEach(
-            in ->
-                owner
-                    .apply(in)
-                    .addQueue(
-                        new QueueSpec(
-                            in.getLongString(), true, false, in.getBoolean(), in.getTable()),
-                        QueueType.named(in.getLongString()).orElseThrow(),
-                        in.getLong()));
+    under(EXCHANGE, definitions).forEach(in -> restoreExchange(owner.apply(in), in));
+    under(QUEUE, definitions).forEach(in -> restoreQueue(owner.apply(in), in));
     under(BINDING, definitions)
         .forEach(
             in ->
@@ -104,6 +83,33 @@ public final class Catalog {
                             in.getLongString(),
                             in.getTable())));
     return vhosts;
+  }
+
+  private static void restoreExchange(VirtualHost vhost, Decoder in) {
+    String name = in.getLongString();
+    String type = in.getLongString();
+    boolean autoDelete = in.getBoolean();
+    boolean internal = in.getBoolean();
+    FieldTable arguments = in.getTable();
+    long waitingRoomId = in.getLong();
+    boolean durable = !in.hasMore() || in.getBoolean();
+    vhost.addExchange(
+        new ExchangeSpec(name, type, durable, autoDelete, internal, arguments), waitingRoomId);
+  }
+
+  private static void restoreQueue(VirtualHost vhost, Decoder in) {
+    String name = in.getLongString();
+    boolean autoDelete = in.getBoolean();
+    FieldTable arguments = in.getTable();
+    QueueType type = QueueType.named(in.getLongString()).orElseThrow();
+    long id = in.getLong();
+    boolean durable = !in.hasMore() || in.getBoolean();
+    boolean exclusive = in.hasMore();
+    vhost.addQueue(
+        new QueueSpec(name, durable, exclusive, autoDelete, arguments),
+        type,
+        id,
+        exclusive ? in.getLongString() : VirtualHost.NOBODY);
   }
 
   /**
@@ -164,23 +170,23 @@ public final class Catalog {
 
   static void add(VirtualHost vhost, Exchange exchange, Changes changes) {
     ExchangeSpec spec = exchange.spec();
-    if (spec.durable()) {
+    if (vhost.keeps(exchange)) {
       MessageQueue waitingRoom = exchange.waitingRoom();
       Encoder value = in(vhost).putLongString(spec.name()).putLongString(spec.type());
       value.putBoolean(spec.autoDelete()).putBoolean(spec.internal()).putTable(spec.arguments());
+      value.putLong(waitingRoom == null ? 0 : waitingRoom.id());
       changes.define(
-          name(vhost, exchange),
-          value.putLong(waitingRoom == null ? 0 : waitingRoom.id()).toBytes());
+          name(vhost, exchange), (spec.durable() ? value : value.putBoolean(false)).toBytes());
     }
   }
 
   static void remove(VirtualHost vhost, Exchange exchange, Changes changes) {
-    if (exchange.spec().durable()) {
+    if (vhost.keeps(exchange)) {
       changes.undefine(name(vhost, exchange));
     }
   }
 
-  static void add(VirtualHost vhost, MessageQueue queue, Changes changes) {
+  static void add(VirtualHost vhost, MessageQueue queue, String owner, Changes changes) {
     if (queue.isDurable()) {
       QueueSpec spec = queue.spec();
       Encoder value =
@@ -188,9 +194,13 @@ public final class Catalog {
               .putLongString(spec.name())
               .putBoolean(spec.autoDelete())
               .putTable(spec.arguments());
-      changes.define(
-          QUEUE + queue.id(),
-          value.putLongString(queue.config().type().toString()).putLong(queue.id()).toBytes());
+      value.putLongString(queue.config().type().toString()).putLong(queue.id());
+      if (spec.exclusive()) {
+        value.putBoolean(spec.durable()).putLongString(owner);
+      } else if (!spec.durable()) {
+        value.putBoolean(false);
+      }
+      changes.define(QUEUE + queue.id(), value.toBytes());
     }
   }
 
@@ -201,14 +211,14 @@ public final class Catalog {
   }
 
   static void add(VirtualHost vhost, Link link, Changes changes) {
-    if (link.isDurable()) {
+    if (vhost.keeps(link)) {
       byte[] value = encode(vhost, link.binding());
       changes.define(BINDING + base64(value), value);
     }
   }
 
   static void remove(VirtualHost vhost, Link link, Changes changes) {
-    if (link.isDurable()) {
+    if (vhost.keeps(link)) {
       changes.undefine(BINDING + base64(encode(vhost, link.binding())));
     }
   }

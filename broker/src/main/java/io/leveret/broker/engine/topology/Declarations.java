@@ -77,7 +77,10 @@ final class Declarations {
     QueueSpec spec = current.spec();
     String subject = current.description();
     Arguments.checkSame(
-        "durable", subject, received.durable() && !received.exclusive(), current.isDurable());
+        "durable",
+        subject,
+        received.durable() && !received.exclusive(),
+        spec.durable() && !spec.exclusive());
     Arguments.checkSame("auto_delete", subject, received.autoDelete(), spec.autoDelete());
     Arguments arguments = new Arguments(received.arguments(), subject);
     QueueType type = current.config().type();

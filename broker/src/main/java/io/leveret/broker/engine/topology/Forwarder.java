@@ -128,7 +128,9 @@ final class Forwarder implements QueueHost {
           WARNING,
           "A message is past its delivery limit, and goes to the new queue "
               + RetryPolicy.PARKING_QUEUE);
-      return vhost.declareQueue(QueueSpec.durable(RetryPolicy.PARKING_QUEUE), false, this).queue();
+      return vhost
+          .declareQueue(QueueSpec.durable(RetryPolicy.PARKING_QUEUE), false, VirtualHost.NOBODY)
+          .queue();
     }
   }
 

@@ -93,7 +93,7 @@ public final class VhostPlan {
   public void describe(Changes changes) {
     Catalog.add(vhost, defaultQueueType, rules, changes);
     exchanges.values().forEach(exchange -> Catalog.add(vhost, exchange, changes));
-    queues.values().forEach(queue -> Catalog.add(vhost, queue, changes));
+    queues.values().forEach(queue -> Catalog.add(vhost, queue, VirtualHost.NOBODY, changes));
     links.values().forEach(link -> Catalog.add(vhost, link, changes));
   }
 
@@ -111,7 +111,7 @@ public final class VhostPlan {
   private @Nullable MessageQueue findQueue(String name) {
     return queues.containsKey(name) || vhost.findQueue(name) == null
         ? queues.get(name)
-        : vhost.queue(name, this);
+        : vhost.queue(name, VirtualHost.NOBODY);
   }
 
   private Exchange exchange(String name) {

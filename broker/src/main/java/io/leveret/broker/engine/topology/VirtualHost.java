@@ -20,8 +20,9 @@ import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.ExchangeSpec;
 import io.leveret.broker.session.QueueSpec;
 import io.leveret.broker.store.Changes;
-import io.leveret.broker.store.Journal;
+import io.leveret.broker.store.Store;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +48,9 @@ public final class VirtualHost implements Route.Directory {
   /** A queue, and the sync of its declaration. */
   public record Declared(MessageQueue queue, CompletableFuture<Void> synced) {}
 
+  /** Stands for a connection where the broker itself acts. */
+  static final String NOBODY = "";
+
   final Maker maker;
   final Links links;
   private final String name;
@@ -55,8 +59,8 @@ public final class VirtualHost implements Route.Directory {
   private final Map<String, MessageQueue> queues = new ConcurrentHashMap<>();
   private final Map<MessageQueue, Exchange> waitingRooms = new ConcurrentHashMap<>();
 
-  /** The connection that owns each exclusive queue. */
-  private final Map<MessageQueue, Object> owners = new ConcurrentHashMap<>();
+  /** The id of the connection that owns each exclusive queue. */
+  private final Map<MessageQueue, String> owners = new ConcurrentHashMap<>();
 
   private final AtomicLong version = new AtomicLong();
   private volatile QueueType defaultQueueType;
@@ -132,10 +136,15 @@ public final class VirtualHost implements Route.Directory {
     return found(exchanges.get(exchange), "exchange", exchange);
   }
 
-  /** Returns a queue that this connection may use. */
-  public MessageQueue queue(String queue, Object connection) {
+  /** Returns the id of each exclusive queue's connection. */
+  public Map<MessageQueue, String> owners() {
+    return Collections.unmodifiableMap(owners);
+  }
+
+  /** Returns a queue that the connection with this id may use. */
+  public MessageQueue queue(String queue, String connection) {
     MessageQueue found = found(queues.get(queue), "queue", queue);
-    if (found.spec().exclusive() && owners.get(found) != connection) {
+    if (found.spec().exclusive() && !connection.equals(owners.get(found))) {
       throw locked(found);
     }
     return found;
@@ -145,11 +154,11 @@ public final class VirtualHost implements Route.Directory {
     Exchange existing = exchanges.get(spec.name());
     if (existing != null) {
       Declarations.checkSame(spec, existing);
-      return spec.durable() ? lastSync : DONE;
+      return keeps(existing) ? lastSync : DONE;
     }
 
     Exchange exchange = maker.checkedExchange(spec);
-    return change(spec.durable(), changes -> Catalog.add(this, install(exchange), changes));
+    return change(keeps(exchange), changes -> Catalog.add(this, install(exchange), changes));
   }
 
   public synchronized CompletableFuture<Void> deleteExchange(
@@ -164,9 +173,7 @@ public final class VirtualHost implements Route.Directory {
     }
     return exchange == null
         ? DONE
-        : change(
-            exchange.spec().durable(),
-            changes -> remove(new ArrayDeque<>(List.of(exchange)), changes));
+        : change(keeps(exchange), changes -> remove(new ArrayDeque<>(List.of(exchange)), changes));
   }
 
   /**
@@ -175,7 +182,7 @@ public final class VirtualHost implements Route.Directory {
    * @param serverNamed whether the broker chose the name
    */
   public synchronized Declared declareQueue(
-      QueueSpec spec, boolean serverNamed, Object connection) {
+      QueueSpec spec, boolean serverNamed, String connection) {
     MessageQueue existing = queues.get(spec.name());
     if (existing != null) {
       if (queue(spec.name(), connection).spec().exclusive() != spec.exclusive()) {
@@ -195,7 +202,7 @@ public final class VirtualHost implements Route.Directory {
     }
     // Its definition must reach the journal before a message can, or a sync would not cover both.
     CompletableFuture<Void> synced =
-        change(queue.isDurable(), changes -> Catalog.add(this, queue, changes));
+        change(queue.isDurable(), changes -> Catalog.add(this, queue, connection, changes));
     if (spec.exclusive()) {
       owners.put(queue, connection);
     }
@@ -221,15 +228,15 @@ public final class VirtualHost implements Route.Directory {
         .thenApply(synced -> count.get());
   }
 
-  public synchronized CompletableFuture<Void> bind(Binding binding, Object connection) {
+  public synchronized CompletableFuture<Void> bind(Binding binding, String connection) {
     Link link = resolve(binding, connection);
     if (link.source().link(binding) != null) {
-      return link.isDurable() ? lastSync : DONE;
+      return keeps(link) ? lastSync : DONE;
     }
-    return change(link.isDurable(), changes -> Catalog.add(this, links.add(link), changes));
+    return change(keeps(link), changes -> Catalog.add(this, links.add(link), changes));
   }
 
-  public synchronized CompletableFuture<Void> unbind(Binding binding, Object connection) {
+  public synchronized CompletableFuture<Void> unbind(Binding binding, String connection) {
     if (!binding.toExchange() && queues.containsKey(binding.destination())) {
       queue(binding.destination(), connection);
     }
@@ -237,8 +244,7 @@ public final class VirtualHost implements Route.Directory {
     Link link = source == null ? null : source.link(binding);
     return link == null
         ? DONE
-        : change(
-            link.isDurable(), changes -> remove(links.remove(List.of(link), changes), changes));
+        : change(keeps(link), changes -> remove(links.remove(List.of(link), changes), changes));
   }
 
   /** Deletes the vhost and all in it, along with some other changes. */
@@ -313,15 +319,32 @@ public final class VirtualHost implements Route.Directory {
     install(maker.newExchange(spec, waitingRoomId));
   }
 
-  void addQueue(QueueSpec spec, QueueType type, long id) {
-    install(maker.newQueue(spec, type, id));
+  void addQueue(QueueSpec spec, QueueType type, long id, String owner) {
+    MessageQueue queue = maker.newQueue(spec, type, id);
+    install(queue);
+    if (spec.exclusive()) {
+      owners.put(queue, owner);
+    }
   }
 
   void addLink(Binding binding) {
-    links.add(resolve(binding, this));
+    MessageQueue queue = queues.get(binding.destination());
+    links.add(resolve(binding, queue == null ? NOBODY : owners.getOrDefault(queue, NOBODY)));
   }
 
-  private Link resolve(Binding binding, Object connection) {
+  /** Tells whether an exchange outlives the engine. */
+  boolean keeps(Exchange exchange) {
+    return exchange.spec().durable() || services.resources.journal().isReplicated();
+  }
+
+  boolean keeps(Link link) {
+    return keeps(link.source())
+        && (link.destination() instanceof MessageQueue queue
+            ? queue.isDurable()
+            : keeps((Exchange) link.destination()));
+  }
+
+  private Link resolve(Binding binding, String connection) {
     Exchange source = exchange(binding.source());
     return binding.toExchange()
         ? new Link(binding, source, null, exchange(binding.destination()))
@@ -354,7 +377,7 @@ public final class VirtualHost implements Route.Directory {
 
   /** Makes a change in memory, and writes it as one atomic group. */
   private CompletableFuture<Void> change(boolean durable, Consumer<Changes> action) {
-    Journal journal = services.resources.journal();
+    Store journal = services.resources.journal();
     if (deleted) {
       throw CONNECTION_FORCED.because("vhost '" + name + "' is deleted");
     } else if (durable && journal.isStopped()) {

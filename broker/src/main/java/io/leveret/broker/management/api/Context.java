@@ -18,7 +18,7 @@ import io.leveret.broker.session.Connection;
 import io.leveret.broker.session.Mdb;
 import io.leveret.broker.session.ReplyCode;
 import io.leveret.broker.session.Session;
-import io.leveret.broker.store.Journal;
+import io.leveret.broker.store.Store;
 import io.leveret.broker.transfer.BridgeView;
 import java.util.Comparator;
 import java.util.List;
@@ -32,7 +32,7 @@ import java.util.function.Function;
 /** The broker as the resources see it, and what each caller may see of it. */
 public record Context(
     Engine engine,
-    Journal journal,
+    Store journal,
     Users users,
     Administration administration,
     Sampler sampler,

@@ -1,7 +1,7 @@
 package io.leveret.broker.management.metrics;
 
 import io.leveret.broker.engine.Engine;
-import io.leveret.broker.store.Journal;
+import io.leveret.broker.store.Store;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Map;
@@ -30,7 +30,7 @@ public record NodeFacts(
   }
 
   /** Gives -1 if the disk does not say, which must not hide the other figures. */
-  public static long freeDiskBytes(Journal journal) {
+  public static long freeDiskBytes(Store journal) {
     try {
       return journal.disk().freeBytes();
     } catch (IOException e) {

@@ -7,7 +7,7 @@ import io.leveret.broker.engine.stats.QueueStats;
 import io.leveret.broker.engine.stats.Tally;
 import io.leveret.broker.engine.topology.VirtualHost;
 import io.leveret.broker.session.Mdb;
-import io.leveret.broker.store.Journal;
+import io.leveret.broker.store.Store;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
@@ -37,7 +37,7 @@ public final class Prometheus {
 
   /** Gives the sums over all queues, or with {@code perObject} each queue and exchange. */
   public static byte[] scrape(
-      Engine engine, Journal journal, NodeFacts node, Collection<Mdb> mdbs, boolean perObject) {
+      Engine engine, Store journal, NodeFacts node, Collection<Mdb> mdbs, boolean perObject) {
     Prometheus scrape = new Prometheus(engine);
     try {
       scrape.node(journal, node, mdbs);
@@ -53,7 +53,7 @@ public final class Prometheus {
     }
   }
 
-  private void node(Journal journal, NodeFacts node, Collection<Mdb> mdbs) {
+  private void node(Store journal, NodeFacts node, Collection<Mdb> mdbs) {
     gauge(
         "rabbitmq_identity_info",
         "The node and its cluster",

@@ -1,4 +1,4 @@
-package io.leveret.broker.amqp;
+package io.leveret.broker.util;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -9,7 +9,7 @@ import java.util.concurrent.RejectedExecutionException;
  * Brings work from any thread onto a connection's event loop. However many tasks come, the loop is
  * woken once, and the socket is flushed once after them.
  */
-final class Mailbox implements Executor {
+public final class Mailbox implements Executor {
   private final Executor loop;
   private final Runnable turn;
   private List<Runnable> tasks = new ArrayList<>();
@@ -20,7 +20,7 @@ final class Mailbox implements Executor {
    *
    * @param turn calls {@link #runTasks}, deals with a failure, and then flushes
    */
-  Mailbox(Executor loop, Runnable turn) {
+  public Mailbox(Executor loop, Runnable turn) {
     this.loop = loop;
     this.turn = turn;
   }
@@ -41,7 +41,7 @@ final class Mailbox implements Executor {
    * Runs the tasks that are here. Those that they add wait for the next turn, so that others get
    * theirs.
    */
-  void runTasks() {
+  public void runTasks() {
     List<Runnable> due;
     synchronized (this) {
       if (tasks.isEmpty()) {
