@@ -30,3 +30,6 @@ crash() {
   while [[ $(ps -o stat= -p "$2") == [^Z]* ]]; do sleep 0.1; done
   echo "Killed $1 at: $depths"
 }
+
+# Waits until the faster direction has carried so many fifths of $count.
+fifths() { await shows queues "any((.name == \"in\" and .messages >= $count * $1 / 5) or (.name == \"out\" and .messages <= $count * (5 - $1) / 5))"; }

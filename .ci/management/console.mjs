@@ -85,6 +85,36 @@ test('a paused MDB leaves its messages, and a dead letter is replayed to it', as
   await holds('DLQ', 1);
 });
 
+test('a shovel shows why it is held up, without its password, and moves messages once it is right', async () => {
+  const { port } = (await api('GET', 'overview')).listeners.find(listener => listener.protocol === 'amqp');
+  await api('PUT', 'queues/%2F/burrow', { durable: true });
+  await api('POST', 'exchanges/%2F/amq.default/publish', { routing_key: 'burrow', properties: {}, payload: 'soil', payload_encoding: 'string' });
+  await open('Shovels');
+  await page.getByText('Add or replace a shovel').click();
+  const row = page.getByRole('row', { name: /digger/ });
+  for (const [password, outcome] of [['not-this-one', 'ACCESS_REFUSED'], ['guest', 'running']]) {
+    await page.getByLabel('Shovel name').fill('digger');
+    await page.getByLabel('Source URI').fill(`amqp://guest:${password}@127.0.0.1:${port}`);
+    await page.getByLabel('Source name').fill('burrow');
+    await page.getByLabel('Destination name').fill('mound');
+    await click('Save');
+    await row.getByText(outcome).waitFor();
+    assert.doesNotMatch(await row.textContent(), /not-this-one|guest:/);
+    await shoot(`shovel-${outcome.toLowerCase()}`);
+  }
+  await holds('mound', 1);
+  await click('Delete', row);
+  await see('No shovel is defined.');
+});
+
+test('a bridge shows why it is held up', async () => {
+  await open('Bridges');
+  const row = page.getByRole('row', { name: /legacy/ });
+  await row.getByText('JNDI has no jms/missing').waitFor({ timeout: 60_000 });
+  await row.getByText('retrying').waitFor();
+  await shoot('bridges');
+});
+
 test('every page draws, offline and without a fault', async () => {
   for (const [name, text] of [['Exchanges', 'amq.topic'], ['Connections', 'the server'], ['Transactions', 'No branch'], ['Policies', 'None.'], ['Admin', 'administrator'], ['Overview', 'order-audit']]) {
     await open(name);

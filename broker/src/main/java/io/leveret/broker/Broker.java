@@ -20,6 +20,7 @@ import io.leveret.broker.session.Mdb;
 import io.leveret.broker.settings.Setting;
 import io.leveret.broker.settings.Settings;
 import io.leveret.broker.settings.StartupException;
+import io.leveret.broker.shovel.Shovels;
 import io.leveret.broker.store.Journal;
 import io.leveret.broker.store.JournalOptions;
 import io.leveret.broker.store.UnreadableJournalException;
@@ -102,8 +103,9 @@ public final class Broker implements AutoCloseable {
     AmqpListener listener = new AmqpListener(amqpOptions(settings));
     parts.push(listener);
     parts.push(engine);
+    Shovels shovels = new Shovels(administration);
     this.management =
-        new Management(settings, engine, journal, timers, users, logins, administration);
+        new Management(settings, engine, journal, timers, users, logins, administration, shovels);
     parts.push(management);
     Entrance entrance = new Entrance(engine, users, logins);
     this.connector = entrance;
@@ -116,6 +118,8 @@ public final class Broker implements AutoCloseable {
                 settings, Setting.AMQP_TLS_HOST, Setting.AMQP_TLS_PORT, listener, entrance, tls);
     this.managementUri = management.listen(settings, tls);
     amqpTlsAddress().ifPresent(address -> management.announce("amqp/ssl", address));
+    parts.push(shovels::stop);
+    shovels.start(entrance);
     management.announce("amqp", amqpAddress);
     LOG.log(
         INFO,

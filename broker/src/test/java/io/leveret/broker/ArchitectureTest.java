@@ -31,6 +31,7 @@ class ArchitectureTest {
     forbid("..broker.store..", "..broker.engine..", "..broker.session..", "io.netty..");
     forbid("..broker.session..", "..broker.engine..", "..broker.store..", "io.netty..");
     forbid("..broker.remote..", "..broker.engine..", "..broker.store..", "io.netty..");
+    forbid("..broker.shovel..", "..broker.engine..", "..broker.store..", "io.netty..");
     forbid("io.leveret.broker..", "jakarta..");
   }
 

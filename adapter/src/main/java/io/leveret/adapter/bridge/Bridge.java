@@ -46,7 +46,7 @@ final class Bridge implements BridgeView {
     this.leveret = leveret;
     this.idFile = folder.resolve(spec.name());
     this.worker =
-        new Worker("leveret-bridge", "The bridge '" + spec.name() + "'", BACK_OFF, self -> run());
+        new Worker("leveret-bridge", "The bridge '" + spec.name() + "'", BACK_OFF, this::run);
   }
 
   @SuppressWarnings("try") // See Committer.

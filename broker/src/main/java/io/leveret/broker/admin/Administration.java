@@ -8,6 +8,7 @@ import io.leveret.broker.access.Users;
 import io.leveret.broker.engine.Engine;
 import io.leveret.broker.engine.queue.QueueType;
 import io.leveret.broker.engine.topology.VirtualHost;
+import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.settings.Setting;
 import io.leveret.broker.settings.Settings;
 import io.leveret.broker.store.Changes;
@@ -22,6 +23,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
  * Lists and changes vhosts, users, permissions and policies. A change that is refused throws {@link
@@ -37,6 +39,7 @@ public final class Administration {
   private final Engine engine;
   private final Store journal;
   private final Users users;
+  private final List<Runnable> observers = new CopyOnWriteArrayList<>();
 
   /**
    * Restores the accounts, or on the first start creates the default user. The journal must not
@@ -78,6 +81,18 @@ public final class Administration {
     return new TreeMap<>(users.all());
   }
 
+  /** Returns the shovels' definitions, by vhost and then by name. */
+  public Map<String, Map<String, FieldTable>> shovels() {
+    Map<String, Map<String, FieldTable>> all = new HashMap<>();
+    engine.vhosts().forEach((name, vhost) -> all.put(name, vhost.rules().shovels()));
+    return all;
+  }
+
+  /** Has something brief run after each change, before the next can begin. */
+  public void afterEachChange(Runnable observer) {
+    observers.add(observer);
+  }
+
   public CompletableFuture<Void> apply(Edit... edits) {
     return apply(List.of(edits));
   }
@@ -97,6 +112,7 @@ public final class Administration {
     }
     CompletableFuture<Void> synced = applyLocking(touched.iterator(), edits);
     engine.vhosts().values().forEach(VirtualHost::applyPolicies);
+    observers.forEach(Runnable::run);
     return synced;
   }
 
@@ -121,6 +137,7 @@ public final class Administration {
     CompletableFuture<Void> synced =
         engine.deleteVhost(name, changes -> AccountRecords.write(users.all(), after, changes));
     users.replace(after);
+    observers.forEach(Runnable::run);
     return synced.copy();
   }
 

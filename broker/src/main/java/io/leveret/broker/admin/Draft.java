@@ -96,6 +96,11 @@ final class Draft {
       plan.setRules(plan.rules().with(put.policy()));
     } else if (edit instanceof Edit.DeletePolicy delete) {
       plan.setRules(plan.rules().without(delete.name(), delete.operator()));
+    } else if (edit instanceof Edit.PutShovel put) {
+      checkName("shovel", put.name());
+      plan.setRules(plan.rules().withShovel(put.name(), put.definition()));
+    } else if (edit instanceof Edit.DeleteShovel delete) {
+      plan.setRules(plan.rules().withShovel(delete.name(), null));
     } else if (edit instanceof Edit.DeclareExchange declare) {
       plan.declare(declare.exchange());
     } else if (edit instanceof Edit.DeclareQueue declare) {

@@ -3,6 +3,7 @@ package io.leveret.broker.admin;
 import io.leveret.broker.access.User;
 import io.leveret.broker.engine.policy.Policy;
 import io.leveret.broker.engine.queue.QueueType;
+import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.session.Binding;
 import io.leveret.broker.session.ExchangeSpec;
 import io.leveret.broker.session.QueueSpec;
@@ -58,6 +59,17 @@ public sealed interface Edit {
   record PutPolicy(String vhost, Policy policy) implements InVhost {}
 
   record DeletePolicy(String vhost, String name, boolean operator) implements InVhost {}
+
+  /** Creates or replaces a shovel. Its definition is the value of RabbitMQ's parameter. */
+  record PutShovel(String vhost, String name, FieldTable definition) implements InVhost {
+    /** Leaves out the definition, with its passwords. */
+    @Override
+    public String toString() {
+      return "shovel '" + name + "'";
+    }
+  }
+
+  record DeleteShovel(String vhost, String name) implements InVhost {}
 
   /** Creates an exchange, or checks that the one of that name is equivalent. */
   record DeclareExchange(String vhost, ExchangeSpec exchange) implements InVhost {}

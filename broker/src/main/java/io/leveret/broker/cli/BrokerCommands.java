@@ -25,6 +25,7 @@ final class BrokerCommands {
     CHANNELS("name vhost user consumer_count messages_unacknowledged"),
     CONSUMERS("queue.vhost queue.name consumer_tag channel_details.name prefetch_count"),
     MDBS("vhost name queue state messages_ready"),
+    BRIDGES("vhost name from to state forwarded state_reason"),
     TRANSACTIONS("name vhost sends receives");
 
     final String columns;
@@ -67,7 +68,7 @@ final class BrokerCommands {
       @Parameters(
               paramLabel = "KIND",
               description =
-                  "queues, exchanges, bindings, connections, channels, consumers, mdbs or transactions.")
+                  "queues, exchanges, bindings, connections, channels, consumers, mdbs, bridges or transactions.")
           Kind kind) {
     String name = kind.name().toLowerCase(Locale.ROOT);
     boolean byVhost =

@@ -23,7 +23,8 @@ import picocli.CommandLine.ScopeType;
       AdminCommands.UserCommands.class,
       AdminCommands.VhostCommands.class,
       AdminCommands.PermissionCommands.class,
-      AdminCommands.PolicyCommands.class
+      AdminCommands.PolicyCommands.class,
+      ShovelCommands.class
     })
 public final class Leveret implements Callable<Integer> {
   @Option(

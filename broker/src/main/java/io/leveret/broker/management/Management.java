@@ -15,6 +15,7 @@ import io.leveret.broker.session.Mdb;
 import io.leveret.broker.settings.Setting;
 import io.leveret.broker.settings.Settings;
 import io.leveret.broker.settings.StartupException;
+import io.leveret.broker.shovel.Shovels;
 import io.leveret.broker.store.Store;
 import io.leveret.broker.tls.ServerTls;
 import io.leveret.broker.transfer.BridgeView;
@@ -41,7 +42,8 @@ public final class Management implements AutoCloseable {
       Timers timers,
       Users users,
       Logins logins,
-      Administration administration) {
+      Administration administration,
+      Shovels shovels) {
     this.sampler = new Sampler(engine, timers);
     this.node =
         new NodeFacts(
@@ -60,6 +62,7 @@ public final class Management implements AutoCloseable {
             node,
             mdbs,
             bridges,
+            shovels,
             settings.get(Setting.AMQP_MAX_FRAME)));
     new ConsoleFiles().addTo(router);
     this.listener = new HttpListener(router, doorman);

@@ -30,6 +30,7 @@ record BrokerUri(
           "connection_timeout", "\\d{1,9}",
           "reconnect_timeout", "\\d{1,12}",
           "prefetch", "[1-9]\\d{0,3}",
+          "buffer_limit", "\\d{1,12}",
           "confirm_all", "true|false",
           "extensions", "true|false",
           "auth_mechanism", "plain|external",

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 /** A {@code basic.consume}. It keeps what has come, since a requeue would mark that redelivered. */
 final class PlainSubscription extends RemoteSubscription {
   private final int prefetch;
+  private final long bufferLimit;
+  private long bufferedBytes;
   private int generation;
 
   /** The deliveries of the current consumer tag that are unsettled, by the channel's tags. */
@@ -30,6 +32,7 @@ final class PlainSubscription extends RemoteSubscription {
         spec.prefetch() > 0
             ? spec.prefetch()
             : (int) session.connection.connector.option("prefetch", 100);
+    this.bufferLimit = session.connection.connector.option("buffer_limit", 0);
   }
 
   static int idOf(String consumerTag) {
@@ -61,7 +64,20 @@ final class PlainSubscription extends RemoteSubscription {
       giveBack(List.of(delivery));
     } else {
       held.add(tag);
+      bufferedBytes = (arrived.isEmpty() ? 0 : bufferedBytes) + message.size();
       add(delivery);
+      awaitRoom(channel);
+    }
+  }
+
+  /** RabbitMQ limits only the number that it sends ahead, so the socket has to limit the bytes. */
+  private void awaitRoom(WireChannel channel) {
+    try {
+      while (bufferLimit > 0 && bufferedBytes > bufferLimit && !hasEnded() && channel.isOpen()) {
+        session.wait(100);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
     }
   }
 
@@ -76,6 +92,10 @@ final class PlainSubscription extends RemoteSubscription {
    */
   @Override
   boolean polled(WireChannel channel, @Nullable RemoteDelivery delivery) {
+    if (delivery != null && bufferLimit > 0) {
+      bufferedBytes -= delivery.message().size();
+      session.notifyAll();
+    }
     if (delivery != null || held.size() < prefetch || spec.prefetch() > 0 || spec.exclusive()) {
       return false;
     }

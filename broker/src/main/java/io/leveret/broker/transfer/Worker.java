@@ -21,9 +21,13 @@ public final class Worker {
   private static final Duration DRAIN = Duration.ofSeconds(10);
   private static final int MAX_CAUSES = 3;
 
-  /** One attempt, from connecting to closing. */
+  /** The work. */
   public interface Job {
-    void run(Worker worker) throws Exception;
+    /** Makes one attempt, which returns only when the work is done or told to stop. */
+    void run() throws Exception;
+
+    /** Gives up what the attempts have kept, after the last. */
+    default void end() {}
   }
 
   /** Where a worker is. */
@@ -126,13 +130,14 @@ public final class Worker {
     } catch (InterruptedException stopped) {
       // Only a stop interrupts this thread.
     } finally {
+      job.end();
       enter(State.ENDED, status.reason());
     }
   }
 
   private boolean attempt(Job job) {
     try {
-      job.run(this);
+      job.run();
       return true;
     } catch (Exception | LinkageError e) {
       String reason = describe(e);

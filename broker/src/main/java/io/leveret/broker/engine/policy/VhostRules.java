@@ -16,8 +16,13 @@ import org.jspecify.annotations.Nullable;
 
 /** What operators have set on a vhost. A bad change throws IllegalArgumentException. */
 public record VhostRules(
-    String description, List<String> tags, Map<String, Long> limits, List<Policy> policies) {
-  public static final VhostRules NONE = new VhostRules("", List.of(), Map.of(), List.of());
+    String description,
+    List<String> tags,
+    Map<String, Long> limits,
+    List<Policy> policies,
+    Map<String, FieldTable> shovels) {
+  public static final VhostRules NONE =
+      new VhostRules("", List.of(), Map.of(), List.of(), Map.of());
   public static final String MAX_CONNECTIONS = "max-connections";
   public static final String MAX_QUEUES = "max-queues";
 
@@ -25,6 +30,7 @@ public record VhostRules(
   public VhostRules {
     tags = List.copyOf(tags);
     limits = Map.copyOf(limits);
+    shovels = Map.copyOf(shovels);
     policies =
         policies.stream()
             .sorted(
@@ -51,7 +57,11 @@ public record VhostRules(
               in.getInt(),
               in.getTable()));
     }
-    return new VhostRules(description, tags, limits, policies);
+    Map<String, FieldTable> shovels = new HashMap<>();
+    while (in.hasMore()) {
+      shovels.put(in.getLongString(), in.getTable());
+    }
+    return new VhostRules(description, tags, limits, policies, shovels);
   }
 
   public Encoder encode(Encoder out) {
@@ -64,6 +74,7 @@ public record VhostRules(
           .putLongString(policy.pattern().toString());
       out.putLongString(policy.applyTo()).putInt(policy.priority()).putTable(policy.definition());
     }
+    shovels.forEach((name, definition) -> out.putLongString(name).putTable(definition));
     return out;
   }
 
@@ -87,7 +98,7 @@ public record VhostRules(
   }
 
   public VhostRules described(String text, List<String> newTags) {
-    return new VhostRules(text, newTags, limits, policies);
+    return new VhostRules(text, newTags, limits, policies, shovels);
   }
 
   /** Sets a limit, or with a negative value lifts it. */
@@ -98,19 +109,26 @@ public record VhostRules(
     }
     Map<String, Long> changed = new HashMap<>(limits);
     changed.compute(name, (same, old) -> value < 0 ? null : value);
-    return new VhostRules(description, tags, changed, policies);
+    return new VhostRules(description, tags, changed, policies, shovels);
   }
 
   public VhostRules with(Policy policy) {
     List<Policy> changed = new ArrayList<>(without(policy.name(), policy.operator()).policies);
     changed.add(policy);
-    return new VhostRules(description, tags, limits, changed);
+    return new VhostRules(description, tags, limits, changed, shovels);
   }
 
   public VhostRules without(String policyName, boolean operator) {
     List<Policy> changed = new ArrayList<>(policies);
     policy(policyName, operator).ifPresent(changed::remove);
-    return new VhostRules(description, tags, limits, changed);
+    return new VhostRules(description, tags, limits, changed, shovels);
+  }
+
+  /** Defines a shovel, or with null deletes it. */
+  public VhostRules withShovel(String name, @Nullable FieldTable definition) {
+    Map<String, FieldTable> changed = new HashMap<>(shovels);
+    changed.compute(name, (same, old) -> definition);
+    return new VhostRules(description, tags, limits, policies, changed);
   }
 
   private @Nullable Policy first(boolean operator, String name, String kind) {

@@ -17,6 +17,7 @@ public final class Api {
     new ConnectionsApi(broker).addTo(router);
     new VhostsApi(broker).addTo(router);
     new UsersApi(broker).addTo(router);
+    new ShovelsApi(broker).addTo(router);
     new BridgesApi(broker).addTo(router);
     new ServerApi(broker).addTo(router);
   }

@@ -18,6 +18,7 @@ import io.leveret.broker.session.Connection;
 import io.leveret.broker.session.Mdb;
 import io.leveret.broker.session.ReplyCode;
 import io.leveret.broker.session.Session;
+import io.leveret.broker.shovel.Shovels;
 import io.leveret.broker.store.Store;
 import io.leveret.broker.transfer.BridgeView;
 import java.util.Comparator;
@@ -39,6 +40,7 @@ public record Context(
     NodeFacts node,
     Set<Mdb> mdbs,
     Set<BridgeView> bridges,
+    Shovels shovels,
     long maxFrameBytes) {
   private static final long WAIT_SECONDS = 60;
 

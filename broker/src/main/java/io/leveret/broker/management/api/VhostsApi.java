@@ -58,10 +58,6 @@ record VhostsApi(Context broker) {
         "DELETE /api/vhost-limits/:vhost/:name", Role.ADMINISTRATOR, request -> limit(request, -1));
     addPolicies(router, "/api/policies", false);
     addPolicies(router, "/api/operator-policies", true);
-    router.add(
-        "GET /api/parameters",
-        Role.POLICYMAKER,
-        request -> broker.vhosts(request, Role.ADMINISTRATOR).stream().flatMap(Export::parameters));
     router.add("GET /api/global-parameters", Role.POLICYMAKER, request -> List.of());
     router.add(
         "GET /api/definitions",

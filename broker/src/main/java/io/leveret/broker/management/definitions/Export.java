@@ -174,6 +174,18 @@ public final class Export {
   }
 
   public static Stream<JsonObject> parameters(VirtualHost vhost) {
+    return Stream.concat(
+        limits(vhost),
+        new TreeMap<>(vhost.rules().shovels())
+            .entrySet().stream()
+                .map(
+                    shovel ->
+                        in(vhost, shovel.getKey())
+                            .put("component", "shovel")
+                            .put("value", shovel.getValue())));
+  }
+
+  private static Stream<JsonObject> limits(VirtualHost vhost) {
     VhostRules rules = vhost.rules();
     return Stream.concat(
         rules.policies().stream()

@@ -7,8 +7,11 @@ import io.leveret.broker.admin.Edit;
 import io.leveret.broker.engine.policy.Policy;
 import io.leveret.broker.management.json.Json;
 import io.leveret.broker.management.json.JsonObject;
+import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.ReplyCode;
+import io.leveret.broker.shovel.ShovelSpec;
+import io.leveret.broker.shovel.UnsupportedShovelException;
 import io.leveret.broker.util.Text;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -157,7 +160,17 @@ public final class Import {
             .keySet()
             .forEach(name -> add(new Edit.PutLimit(vhostOf(json), name, limits.number(name))));
       }
+      case "shovel" -> shovel(vhostOf(json), json.text("name"), proplist(json).toTable());
       default -> leaveOut("there is no component '" + json.text("component") + "'");
+    }
+  }
+
+  private void shovel(String vhost, String name, FieldTable definition) {
+    try {
+      ShovelSpec checked = new ShovelSpec(vhost, name, definition);
+      add(new Edit.PutShovel(checked.vhost(), checked.name(), definition));
+    } catch (UnsupportedShovelException e) {
+      leaveOut(String.valueOf(e.getMessage()));
     }
   }
 

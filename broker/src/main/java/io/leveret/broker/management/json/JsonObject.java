@@ -113,7 +113,7 @@ public final class JsonObject {
     return object(name).toTable();
   }
 
-  private FieldTable toTable() {
+  public FieldTable toTable() {
     Map<String, @Nullable Object> values = new LinkedHashMap<>();
     fields.forEach((name, value) -> values.put(name, fieldValue(value)));
     return FieldTable.of(values);

@@ -4,15 +4,15 @@ import { button, fill, form, h, input, keepRefreshing, leavePage, live, refresh 
 import { overview } from './overview.js';
 import { exchange, exchanges, queue, queues } from './topology.js';
 import { connections, mdbs, transactions } from './clients.js';
-import { bridges } from './transfers.js';
+import { bridges, shovels } from './transfers.js';
 import { tracer } from './tracer.js';
 import { admin, policies } from './admin.js';
 
-const PAGES = { overview, queues, queue, exchanges, exchange, tracer, connections, mdbs, transactions, bridges, policies, admin };
+const PAGES = { overview, queues, queue, exchanges, exchange, tracer, connections, mdbs, transactions, shovels, bridges, policies, admin };
 const MENU = [
   ['overview', 'Overview'], ['queues', 'Queues'], ['exchanges', 'Exchanges'], ['tracer', 'Route tracer'],
   ['connections', 'Connections'], ['mdbs', 'MDBs'], ['transactions', 'Transactions', 'monitoring'],
-  ['bridges', 'Bridges', 'monitoring'], ['policies', 'Policies'], ['admin', 'Admin', 'administrator'],
+  ['shovels', 'Shovels', 'monitoring'], ['bridges', 'Bridges', 'monitoring'], ['policies', 'Policies'], ['admin', 'Admin', 'administrator'],
 ];
 
 const brand = () => h('div.brand', h('img', { src: 'console/icon.svg', width: 28, alt: '' }), 'Leveret');

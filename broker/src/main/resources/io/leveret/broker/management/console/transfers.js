@@ -1,6 +1,45 @@
 // What carries messages to and from other brokers.
-import { scoped } from './api.js';
-import { count, listing, state, time, title } from './ui.js';
+import { api, may, path, scoped } from './api.js';
+import { button, count, fold, form, h, input, listing, object, select, state, time, title, vhostField } from './ui.js';
+
+function end(row, side) {
+  const [uri, queue, exchange, key] = ['uri', 'queue', 'exchange', 'exchange_key'].map(name => row[`${side}_${name}`]);
+  return [queue ?? `exchange ${exchange ?? 'as published'}${key ? `, key ${key}` : ''}`, h('small', uri)];
+}
+
+const shovelButtons = ({ vhost, name }) => [
+  button('Restart', () => api('DELETE', path`shovels/vhost/${vhost}/${name}/restart`)),
+  button('Delete', () => api('DELETE', path`parameters/shovel/${vhost}/${name}`), `Delete the shovel ${name}?`),
+];
+
+const endFields = (side, label, uri) => [
+  input(`${side}-uri`, `${label} URI`, { required: true, value: uri, placeholder: 'amqp://user:password@host/vhost', autocomplete: 'off' }),
+  select(`${side}-kind`, `${label} kind`, ['queue', 'exchange']),
+  input(`${side}-name`, `${label} name`, { required: true }),
+];
+
+function saveShovel({ vhost, name, more, ...fields }) {
+  const ends = ['src', 'dest'].flatMap(side =>
+    [[`${side}-uri`, fields[`${side}-uri`]], [`${side}-${fields[`${side}-kind`]}`, fields[`${side}-name`]]]);
+  return api('PUT', path`parameters/shovel/${vhost}/${name}`, { value: { ...Object.fromEntries(ends), ...object(more, 'More keys') } });
+}
+
+export const shovels = () => [
+  title('Shovels', 'To and from RabbitMQ or another Leveret'),
+  listing(scoped('shovels'), [
+    ['Name', row => [row.name, h('small', row.vhost)], 'name'],
+    ['From', row => end(row, 'src')],
+    ['To', row => end(row, 'dest')],
+    ['State', row => state({ state: row.blocked_status === 'blocked' ? 'blocked' : row.state, state_reason: row.reason }), 'state'],
+    ['#Forwarded', row => count(row.forwarded), 'forwarded'],
+    ['#', row => may('policymaker') && shovelButtons(row)],
+  ], 'No shovel is defined.'),
+  may('policymaker') && fold('Add or replace a shovel', form('Save', [
+    vhostField(), input('name', 'Shovel name', { required: true }),
+    endFields('src', 'Source'), endFields('dest', 'Destination', 'amqp://'),
+    input('more', 'More keys', { placeholder: '{"src-exchange-key": "#"}' }),
+  ], saveShovel)),
+];
 
 export const bridges = () => [
   title('Bridges', 'To and from other JMS providers'),
