@@ -9,7 +9,7 @@ import java.util.BitSet;
  * Sends numbered persistent messages, or drains a queue and counts what became of them.
  *
  * <pre>
- * Numbers send|in-order|once|at-least-once URL QUEUE COUNT
+ * Numbers send|in-order|once|at-least-once URL QUEUE COUNT REPLY_TO
  * </pre>
  *
  * A {@code tcp://} URL is Artemis's, with the login app:secret.
@@ -31,17 +31,17 @@ final class Numbers {
       Queue queue = jms.createQueue(arguments[2]);
       int count = Integer.parseInt(arguments[3]);
       if (arguments[0].equals("send")) {
-        send(jms, queue, count);
+        send(jms, queue, count, jms.createQueue(arguments[4]));
       } else {
-        good = check(jms, queue, count, arguments[0]);
+        good = check(jms, queue, count, jms.createQueue(arguments[4]), arguments[0]);
       }
     }
     System.exit(good ? 0 : 1);
   }
 
-  private static void send(JMSContext jms, Queue queue, int count) {
+  private static void send(JMSContext jms, Queue queue, int count, Queue replyTo) {
     for (int n = 0; n < count; n++) {
-      jms.createProducer().setProperty("n", n).setJMSCorrelationID("c" + n).setJMSReplyTo(queue).send(queue, n + PADDING);
+      jms.createProducer().setProperty("n", n).setJMSCorrelationID("c" + n).setJMSReplyTo(replyTo).send(queue, n + PADDING);
       if (n % 1000 == 999) {
         jms.commit();
       }
@@ -49,7 +49,7 @@ final class Numbers {
     jms.commit();
   }
 
-  private static boolean check(JMSContext jms, Queue queue, int count, String promise) throws Exception {
+  private static boolean check(JMSContext jms, Queue queue, int count, Queue replyTo, String promise) throws Exception {
     JMSConsumer consumer = jms.createConsumer(queue);
     BitSet seen = new BitSet();
     int received = 0;
@@ -61,8 +61,11 @@ final class Numbers {
       boolean same =
           message.getBody(String.class).equals(n + PADDING)
               && ("c" + n).equals(message.getJMSCorrelationID())
-              && message.getJMSReplyTo() != null;
-      changed += same ? 0 : 1;
+              && message.getJMSReplyTo() instanceof Queue back
+              && back.equals(replyTo);
+      if (!same && changed++ == 0) {
+        System.out.println("Changed: " + message + ", with the reply-to " + message.getJMSReplyTo());
+      }
       seen.set(n);
       if (++received % 1000 == 0) {
         jms.commit();

@@ -61,9 +61,9 @@ final class Bridge implements BridgeView {
       try (BatchIds ids = new BatchIds(idFile);
           Provider provider = new Provider(spec);
           Committer committer = committer(ours, provider, ids)) {
-        Copier copier = new Copier(spec.inbound(), provider, waysBack);
         while (!worker.isStopping()) {
           End theirs = committer.begin();
+          Copier copier = new Copier(spec.inbound(), provider, waysBack);
           int carried = spec.inbound() ? carry(theirs, ours, copier) : carry(ours, theirs, copier);
           committer.commit(carried == 0);
           singles = carried == 0 ? 0 : Math.max(0, singles - 1);

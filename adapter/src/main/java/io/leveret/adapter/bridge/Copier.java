@@ -15,11 +15,14 @@ import jakarta.jms.StreamMessage;
 import jakarta.jms.TextMessage;
 import jakarta.jms.Topic;
 import java.util.Enumeration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import javax.naming.NamingException;
 
-/** Sends on one side what was received on the other. */
+/** Sends on one side what was received on the other, for one batch. */
 final class Copier {
   private static final String ORIGINAL_ID = "OriginalMessageID";
   private static final String ORIGINAL_REPLY_TO = "OriginalReplyTo";
@@ -33,6 +36,9 @@ final class Copier {
   private final boolean inbound;
   private final Provider provider;
   private final List<BridgeSpec> waysBack;
+
+  /** Finding one may take a round trip. */
+  private final Map<Destination, Optional<Destination>> replyTos = new HashMap<>();
 
   Copier(boolean inbound, Provider provider, List<BridgeSpec> waysBack) {
     this.inbound = inbound;
@@ -56,9 +62,11 @@ final class Copier {
     }
     Destination replyTo = message.getJMSReplyTo();
     if (replyTo != null) {
-      try {
-        copy.setJMSReplyTo(translate(replyTo, (inbound ? source : target).session));
-      } catch (JMSException | IllegalArgumentException unknownThere) {
+      Session theirs = (inbound ? source : target).session;
+      Optional<Destination> there = replyTos.computeIfAbsent(replyTo, first -> find(first, theirs));
+      if (there.isPresent()) {
+        copy.setJMSReplyTo(there.get());
+      } else {
         copy.setStringProperty(ORIGINAL_REPLY_TO, replyTo.toString());
       }
     }
@@ -73,13 +81,23 @@ final class Copier {
     return sizeOf(message);
   }
 
+  private Optional<Destination> find(Destination replyTo, Session theirs) {
+    try {
+      return Optional.of(translate(replyTo, theirs));
+    } catch (JMSException | IllegalArgumentException unknownThere) {
+      return Optional.empty();
+    }
+  }
+
   /** Gives the near end of the bridge that leads to a destination, or else one of its name. */
   private Destination translate(Destination replyTo, Session theirs) throws JMSException {
     LeveretDestination named = LeveretDestination.from(replyTo);
     for (BridgeSpec back : waysBack) {
       try {
         Destination far = provider.destination(back.theirs(), theirs);
-        if (named.equals(inbound ? LeveretDestination.from(far) : back.ours())) {
+        if (inbound
+            ? far.equals(replyTo) || named.equals(LeveretDestination.from(far))
+            : named.equals(back.ours())) {
           return inbound ? back.ours() : far;
         }
       } catch (NamingException | JMSException e) {

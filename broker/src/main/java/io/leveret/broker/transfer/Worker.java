@@ -166,9 +166,11 @@ public final class Worker {
     StringBuilder text = new StringBuilder();
     Throwable cause = failure;
     for (int depth = 0; cause != null && depth <= MAX_CAUSES; depth++, cause = cause.getCause()) {
-      String words = Objects.requireNonNullElse(cause.getMessage(), cause.toString());
+      String words =
+          Objects.requireNonNullElse(
+              cause.getMessage(), cause.getCause() == null ? cause.toString() : "");
       if (text.indexOf(words) < 0) {
-        text.append(depth == 0 ? "" : ": ").append(words);
+        text.append(text.isEmpty() ? "" : ": ").append(words);
       }
     }
     return Text.printable(text.toString());
