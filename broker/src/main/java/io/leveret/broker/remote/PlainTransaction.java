@@ -22,13 +22,13 @@ import java.util.concurrent.CompletableFuture;
  */
 final class PlainTransaction implements Transaction {
   private record Part(
-      List<RemoteSession.Outgoing> publishes,
+      List<SendingSession.Outgoing> publishes,
       Map<RemoteDelivery, JmsFields.Settlement> settlements) {}
 
   private final Map<PlainSession, Part> parts = new LinkedHashMap<>();
   private boolean over;
 
-  synchronized void add(PlainSession session, RemoteSession.Outgoing outgoing) {
+  synchronized void add(PlainSession session, SendingSession.Outgoing outgoing) {
     part(session).publishes().add(outgoing);
   }
 

@@ -1,16 +1,12 @@
 package io.leveret.broker.remote;
 
 import static io.leveret.broker.session.ReplyCode.CONNECTION_FORCED;
-import static io.leveret.broker.session.ReplyCode.NOT_IMPLEMENTED;
-import static io.leveret.broker.session.ReplyCode.NO_ROUTE;
 import static io.leveret.broker.session.ReplyCode.PRECONDITION_FAILED;
 import static java.util.Objects.requireNonNull;
 
 import io.leveret.broker.amqp.wire.JmsFields;
 import io.leveret.broker.amqp.wire.Method;
-import io.leveret.broker.message.Address;
 import io.leveret.broker.message.Decoder;
-import io.leveret.broker.message.Message;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.PublishListener;
 import io.leveret.broker.session.ReplyCode;
@@ -18,53 +14,29 @@ import io.leveret.broker.session.Subscription;
 import io.leveret.broker.session.SubscriptionListener;
 import io.leveret.broker.session.SubscriptionSpec;
 import io.leveret.broker.session.Transaction;
-import java.lang.System.Logger;
-import java.lang.System.Logger.Level;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What sessions on Leveret and on RabbitMQ have in common: a channel that is opened again when it
- * is lost, the deliveries that the application holds, and which sends are waited for.
+ * is lost, its subscriptions, and the deliveries that the application holds.
  */
-abstract class RemoteSession extends DeclaringSession implements WireChannel.Listener {
-  private static final Logger LOG = System.getLogger(RemoteSession.class.getName());
-  private static final int MAX_PROVEN = 1_000;
-
-  /** A message on its way out. */
-  record Outgoing(Message message, boolean mandatory, long notBeforeMs) {}
-
+abstract class RemoteSession extends SendingSession implements WireChannel.Listener {
   final Map<Integer, RemoteSubscription> subscriptions = new ConcurrentHashMap<>();
   private final Map<Long, RemoteDelivery> unsettled = new LinkedHashMap<>();
-  private final List<Outgoing> batch = new ArrayList<>();
-
-  /** The queues and exchanges that have taken a message from this session. */
-  private final Set<Object> proven = ConcurrentHashMap.newKeySet();
-
-  private final AtomicReference<@Nullable BrokerException> lateRefusal = new AtomicReference<>();
-  private final boolean confirmsAll;
-  private volatile @Nullable Transaction transaction;
   private volatile @Nullable WireChannel channel;
   private volatile boolean closed;
   private boolean syncsAtFlush;
   private int lastSubscription;
   private long lastTag;
-  private long published;
 
   RemoteSession(RemoteConnection connection) {
     super(connection);
-    this.confirmsAll = connection.connector.option("confirm_all", false);
   }
-
-  /** Sends a message. Unless it is answered, the future is done, and a refusal comes late. */
-  abstract CompletableFuture<?> transmit(Wire wire, Outgoing outgoing, boolean answered);
 
   /** Settles a delivery, in the transaction if one is given. Called under the monitor. */
   abstract void settle(
@@ -81,63 +53,6 @@ abstract class RemoteSession extends DeclaringSession implements WireChannel.Lis
 
   /** Readies a transaction for a settlement. Called outside the monitor, so it may wait. */
   void beforeSettling(Transaction in) {}
-
-  @Override
-  public final void publish(Message message, boolean mandatory, long notBeforeMs) {
-    Outgoing outgoing = new Outgoing(message, mandatory, notBeforeMs);
-    if (transaction == null) {
-      wireFor(message);
-      batch.add(outgoing);
-    } else {
-      CompletableFuture<?> unused = transmit(wireFor(message), outgoing, false);
-    }
-  }
-
-  @Override
-  public final CompletableFuture<Void> send(Message message, boolean mandatory, long notBeforeMs) {
-    return send(new Outgoing(message, mandatory, notBeforeMs), true);
-  }
-
-  @Override
-  public final CompletableFuture<Void> post(Message message, boolean mandatory, long notBeforeMs) {
-    return send(new Outgoing(message, mandatory, notBeforeMs), confirmsAll);
-  }
-
-  /** The first message to a destination is waited for, so that its caller can declare that. */
-  private CompletableFuture<Void> send(Outgoing outgoing, boolean answered) {
-    Wire wire = wireFor(outgoing.message());
-    BrokerException late = lateRefusal.get();
-    if (late != null) {
-      lateRefusal.set(null);
-      throw PRECONDITION_FAILED.because(
-          "this message was not sent, as an earlier non-persistent one was refused: "
-              + late.getMessage());
-    }
-    Address address = outgoing.message().address();
-    Object destination = address.exchange().isEmpty() ? address : address.exchange();
-    if (!proven.contains(destination)) {
-      wire.await(transmit(wire, outgoing, true));
-      if (proven.size() >= MAX_PROVEN) {
-        proven.clear();
-      }
-      proven.add(destination);
-      return DONE;
-    }
-    CompletableFuture<?> sent = transmit(wire, outgoing, answered);
-    if (!answered) {
-      wire.out.flushSoon();
-      return DONE;
-    }
-    wire.out.flush();
-    return sent.handle(
-        (accepted, failure) -> {
-          if (failure != null) {
-            proven.remove(destination);
-            throw BrokerException.from(failure);
-          }
-          return null;
-        });
-  }
 
   @Override
   public final void ack(long tag, boolean multiple) {
@@ -164,7 +79,7 @@ abstract class RemoteSession extends DeclaringSession implements WireChannel.Lis
   }
 
   private @Nullable Transaction readyTransaction() {
-    Transaction in = transaction;
+    Transaction in = transaction();
     if (in != null) {
       beforeSettling(in);
     }
@@ -203,29 +118,10 @@ abstract class RemoteSession extends DeclaringSession implements WireChannel.Lis
     syncsAtFlush |= in == null && !chosen.isEmpty();
   }
 
-  /** Returns are reported when they come. A settlement of many deliveries is waited for. */
+  /** A settlement of many deliveries is waited for. */
   @Override
-  @SuppressWarnings("FutureReturnValueIgnored") // The listener hears of both outcomes.
   public final void flush(PublishListener listener) {
-    if (!batch.isEmpty()) {
-      Wire wire = connection.awaitWire();
-      List<Outgoing> going = List.copyOf(batch);
-      batch.clear();
-      for (Outgoing outgoing : going) {
-        long number = ++published;
-        transmit(wire, outgoing, listener != PublishListener.NONE)
-            .whenComplete(
-                (accepted, failure) -> {
-                  boolean returned =
-                      failure != null && BrokerException.from(failure).code() == NO_ROUTE;
-                  if (returned) {
-                    listener.returned(outgoing.message());
-                  }
-                  listener.settled(number, number, failure == null || returned);
-                });
-      }
-      wire.out.flushSoon();
-    }
+    sendBatch(listener);
     WireChannel used = channel;
     boolean syncs = syncsAtFlush;
     syncsAtFlush = false;
@@ -234,16 +130,6 @@ abstract class RemoteSession extends DeclaringSession implements WireChannel.Lis
     } else {
       flushSoon();
     }
-  }
-
-  @Override
-  public final void enlist(@Nullable Transaction joined) {
-    transaction = joined;
-  }
-
-  @Override
-  public final void retract() {
-    throw NOT_IMPLEMENTED.because("a remote session cannot retract; roll the transaction back");
   }
 
   @Override
@@ -279,7 +165,7 @@ abstract class RemoteSession extends DeclaringSession implements WireChannel.Lis
   public void close() {
     if (closed) {
       return;
-    } else if (!batch.isEmpty() && connection.wire() != null) {
+    } else if (hasBatch() && connection.wire() != null) {
       flush();
     }
     subscriptions.values().forEach(RemoteSubscription::cancel);
@@ -293,28 +179,11 @@ abstract class RemoteSession extends DeclaringSession implements WireChannel.Lis
 
   @Override
   public synchronized void failed(WireChannel dead, BrokerException reason) {
-    proven.clear();
+    forgetDestinations();
     if (dead == channel) {
       channel = null;
       subscriptions.values().forEach(subscription -> subscription.lost(reason));
     }
-  }
-
-  /** Nobody waits for this refusal, so it is logged, and fails the next send. */
-  final void refusedLate(BrokerException refusal) {
-    proven.clear();
-    if (lateRefusal.getAndSet(refusal) == null) {
-      LOG.log(
-          Level.WARNING, "The broker refused a non-persistent message: {0}", refusal.getMessage());
-    }
-  }
-
-  final void forgetDestinations() {
-    proven.clear();
-  }
-
-  final @Nullable Transaction transaction() {
-    return transaction;
   }
 
   final void taken(RemoteDelivery delivery) {
@@ -385,12 +254,6 @@ abstract class RemoteSession extends DeclaringSession implements WireChannel.Lis
               });
     }
     return fresh;
-  }
-
-  private Wire wireFor(Message message) {
-    Wire wire = connection.awaitWire();
-    wire.out.checkFits(message);
-    return wire;
   }
 
   private void flushSoon() {
