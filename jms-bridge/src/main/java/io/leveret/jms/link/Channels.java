@@ -108,8 +108,7 @@ public final class Channels implements AutoCloseable {
       CompletableFuture<Void> credit = connection.mayPublish();
       for (long waitedMs = 0; !credit.isDone(); waitedMs += 50) {
         if (abandoned.getAsBoolean()) {
-          throw new IllegalStateException(
-              "The session was closed while flow control held a send back");
+          throw closedWhileHeldBack();
         } else if (waitedMs >= MAX_BLOCKED.toMillis()) {
           throw new ResourceAllocationException(
               "The broker took no messages for %d s: %s"
@@ -121,8 +120,12 @@ public final class Channels implements AutoCloseable {
         awaitBriefly(credit);
       }
     } catch (BrokerException e) {
-      throw Failures.toJms(e);
+      throw abandoned.getAsBoolean() ? closedWhileHeldBack() : Failures.toJms(e);
     }
+  }
+
+  private static JMSException closedWhileHeldBack() {
+    return new IllegalStateException("The session was closed while flow control held a send back");
   }
 
   /**
