@@ -22,18 +22,18 @@ sed -e 's/<hazelcast-config-specific-configuration/<phone-home-runtime-configura
   "$domain/config/domain.xml" >"$work/domain.xml"
 mv "$work/domain.xml" "$domain/config/domain.xml"
 
-deploy_archives() { printf 'deploy "%s"\n' "${archives[@]}"; }
 if [[ -z $host_ear ]]; then
   printf 'deploy --name leveret "%s"\n' "$rar"
   post_boot | sed '/^deploy .*leveret.rar/d'
-  deploy_archives
 else
-  # The pool can only follow the EAR, which is too late for recovery.
-  cat "$commands"
-  echo
-  deploy_archives
-  sed -e '/^deploy/d' -e "s/--raname leveret/--raname $adapter/" "$config/payara-micro/post-boot.asadmin"
+  # Recovery needs the pool before the MDBs start, and the pool needs the EAR to be known.
+  printf 'deploy --enabled=false "%s"\n' "$host_path"
+  post_boot | sed -e '/^deploy .*leveret.rar/d' -e "s/--raname leveret/--raname $adapter/"
+  echo "enable ${host_ear%.ear}"
 fi >"$work/post-boot"
+for archive in "${archives[@]}"; do
+  [[ $archive == "$host_path" ]] || printf 'deploy "%s"\n' "$archive"
+done >>"$work/post-boot"
 
 # Until the server has a pid, its launcher stands for it, and takes it down when it ends.
 server_pid() { cat "$domain/config/pid" 2>/dev/null || echo "$pid"; }

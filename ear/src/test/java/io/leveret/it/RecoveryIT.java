@@ -11,12 +11,15 @@ import io.leveret.it.server.Server;
 import io.leveret.it.xa.BookingBean;
 import io.leveret.it.xa.Database;
 import io.leveret.it.xa.Tripwire;
+import java.io.File;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.jboss.shrinkwrap.api.Archive;
 import org.jboss.shrinkwrap.api.ShrinkWrap;
 import org.jboss.shrinkwrap.api.asset.EmptyAsset;
+import org.jboss.shrinkwrap.api.spec.EnterpriseArchive;
 import org.jboss.shrinkwrap.api.spec.WebArchive;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -26,6 +29,10 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 @EnabledIfSystemProperty(named = "it.postgres.port", matches = "\\d+")
 class RecoveryIT {
   private final List<String> orders = new ArrayList<>();
+  private Archive<?> application =
+      ShrinkWrap.create(WebArchive.class, "booking.war")
+          .addClass(BookingBean.class)
+          .addAsWebInfResource(EmptyAsset.INSTANCE, "beans.xml");
   private Path folder;
   private int debugPort;
   private Server server;
@@ -39,15 +46,31 @@ class RecoveryIT {
 
   @Test
   void afterAHaltAnywhereInTheCommitTheRowAndTheMessageEachExistOnce() throws Exception {
+    begin();
+
+    haltAt("commit", 1, "between prepare and commit", 2);
+    haltAt("commit", 2, "between the commits", 1);
+    haltAt("prepare", 2, "between the prepares", 1);
+  }
+
+  @Test
+  @EnabledIfSystemProperty(named = "it.server", matches = "payara|wildfly")
+  void theSameHoldsWithTheAdapterInsideAnEar() throws Exception {
+    application =
+        ShrinkWrap.create(EnterpriseArchive.class, "booking.ear")
+            .addAsModule(application)
+            .addAsModule(new File("../adapter/target/leveret.rar"));
+    begin();
+
+    haltAt("commit", 1, "between prepare and commit", 2);
+  }
+
+  private void begin() throws Exception {
     Database.reset();
     folder = Server.folder("recovery");
     start();
     order("no halt");
     assertEachOrderIsBookedOnce();
-
-    haltAt("commit", 1, "between prepare and commit", 2);
-    haltAt("commit", 2, "between the commits", 1);
-    haltAt("prepare", 2, "between the prepares", 1);
   }
 
   private void haltAt(String method, int call, String order, int branchesInDoubt) throws Exception {
@@ -69,14 +92,7 @@ class RecoveryIT {
 
   private void start() throws Exception {
     debugPort = Server.freePort();
-    server =
-        new Server(
-            folder,
-            Database.commands(),
-            Tripwire.agent(debugPort),
-            ShrinkWrap.create(WebArchive.class, "booking.war")
-                .addClass(BookingBean.class)
-                .addAsWebInfResource(EmptyAsset.INSTANCE, "beans.xml"));
+    server = new Server(folder, Database.commands(), Tripwire.agent(debugPort), application);
   }
 
   /** Waits for no answer, since the server may freeze first. */

@@ -18,13 +18,15 @@ import org.glassfish.internal.deployment.Deployment;
  *
  * <p>Payara recovers once, before those commands. It then finds no resource, takes the logged
  * transactions for finished, and forgets them. So the commands switch recovery on only at their
- * end, and this starts it before the first application.
+ * end, and this starts it before the first application. If that is an EAR with the adapter inside,
+ * the time is after its modules have loaded and before its MDBs start.
  */
 final class LateRecovery implements EventListener {
   private static final String TRANSACTION = "com.sun.enterprise.transaction.";
 
   private final ServiceLocator services;
   private boolean started;
+  private volatile boolean awaitsEar;
 
   LateRecovery(ServiceLocator services) {
     this.services = services;
@@ -35,7 +37,12 @@ final class LateRecovery implements EventListener {
   public void event(Event<?> event) {
     if (event.is(Deployment.DEPLOYMENT_START)
         && event.hook() instanceof DeploymentContext context
-        && !isAdapter(context)) {
+        && !has(context, "META-INF/ra.xml")) {
+      awaitsEar = has(context, "leveret.rar") || has(context, "leveret_rar");
+      if (!awaitsEar) {
+        start();
+      }
+    } else if (awaitsEar && event.is(Deployment.APPLICATION_LOADED)) {
       start();
     }
   }
@@ -75,9 +82,9 @@ final class LateRecovery implements EventListener {
         .getService();
   }
 
-  private static boolean isAdapter(DeploymentContext context) {
+  private static boolean has(DeploymentContext context, String entry) {
     try {
-      return context.getSource().exists("META-INF/ra.xml");
+      return context.getSource().exists(entry);
     } catch (IOException e) {
       throw new DeploymentException(e);
     }
