@@ -102,12 +102,7 @@ class AdapterTest {
 
   @Test
   void recoveryAnswersOnlyOnceTheStoreIsOpen() throws Exception {
-    ManagedConnection pooled = server.managedFactory().createManagedConnection(null, null);
-    Xid xid = new Container.TestXid(7);
-    pooled.getXAResource().start(xid, XAResource.TMNOFLAGS);
-    server.over(pooled).createProducer().send(queue, "in doubt");
-    pooled.getXAResource().end(xid, XAResource.TMSUCCESS);
-    pooled.getXAResource().prepare(xid);
+    server.prepareASend(queue);
     server.adapter.stop();
 
     assertThatThrownBy(() -> server.adapter.getXAResources(null))

@@ -1,4 +1,5 @@
 package io.leveret.adapter;
+import jakarta.jms.Queue;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -123,6 +124,17 @@ final class Container implements AutoCloseable {
   JMSContext over(ManagedConnection pooled) {
     ConnectionManager pool = (factory, request) -> pooled.getConnection(null, request);
     return ((ConnectionFactory) managedFactory().createConnectionFactory(pool)).createContext();
+  }
+
+  /** Leaves the message "in doubt" in a prepared branch, whose format id is 7. */
+  ManagedConnection prepareASend(Queue queue) throws Exception {
+    ManagedConnection pooled = managedFactory().createManagedConnection(null, null);
+    Xid xid = new TestXid(7);
+    pooled.getXAResource().start(xid, XAResource.TMNOFLAGS);
+    over(pooled).createProducer().send(queue, "in doubt");
+    pooled.getXAResource().end(xid, XAResource.TMSUCCESS);
+    pooled.getXAResource().prepare(xid);
+    return pooled;
   }
 
   JMSContext jms() {

@@ -28,6 +28,7 @@ import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 import java.util.logging.SimpleFormatter;
+import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 import org.junit.jupiter.api.AfterEach;
@@ -181,9 +182,25 @@ class RemoteLeveretTest {
   }
 
   @Test
+  void aCommitThatGaveUpWaitingIsFinishedAndStaysListedUntilTheServerHearsOfIt() throws Exception {
+    server.start();
+    XAResource resource = server.prepareASend(queue).getXAResource();
+    broker.close();
+    Thread.currentThread().interrupt();
+    assertThatThrownBy(() -> resource.commit(new Container.TestXid(7), false))
+        .hasFieldOrPropertyWithValue("errorCode", XAException.XAER_RMFAIL);
+    assertThat(Thread.interrupted()).isTrue();
+    startBroker();
+
+    await().until(() -> "in doubt".equals(receive()));
+    server.adapter.getXAResources(null)[0].commit(inDoubt()[0], false);
+    assertThat(inDoubt()).isEmpty();
+  }
+
+  @Test
   void aRollbackThatTheBrokerMissedReachesItLaterAndItsConnectionIsEvicted() throws Exception {
     server.start();
-    ManagedConnection pooled = prepareASend();
+    ManagedConnection pooled = server.prepareASend(queue);
     broker.close();
     pooled.getXAResource().rollback(new Container.TestXid(7));
     startBroker();
@@ -197,7 +214,7 @@ class RemoteLeveretTest {
   void onPayaraAStartWaitsForTheBrokerOnlyIfBranchesMayBeInDoubt() throws Exception {
     System.setProperty(PAYARA, folder.toString());
     server.start();
-    prepareASend();
+    server.prepareASend(queue);
     server.adapter.stop();
     broker.close();
     FutureTask<Void> start =
@@ -220,16 +237,6 @@ class RemoteLeveretTest {
     try (var files = Files.list(folder.resolve("client"))) {
       assertThat(files).isEmpty();
     }
-  }
-
-  private ManagedConnection prepareASend() throws Exception {
-    ManagedConnection pooled = server.managedFactory().createManagedConnection(null, null);
-    Xid xid = new Container.TestXid(7);
-    pooled.getXAResource().start(xid, XAResource.TMNOFLAGS);
-    server.over(pooled).createProducer().send(queue, "in doubt");
-    pooled.getXAResource().end(xid, XAResource.TMSUCCESS);
-    pooled.getXAResource().prepare(xid);
-    return pooled;
   }
 
   private Xid[] inDoubt() throws Exception {

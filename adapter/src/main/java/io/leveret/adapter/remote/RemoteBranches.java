@@ -46,15 +46,14 @@ final class RemoteBranches extends PreparedBranches {
 
   @Override
   public void prepare(BranchId id, Transaction work, Link link) {
+    undecided.put(id, work);
     try {
       if (!link.home().isPlainAmqp()) {
         marker.set();
       }
-      undecided.put(id, work);
       super.prepare(id, work, link);
     } catch (BrokerException e) {
       // The broker may have prepared it all the same, and no server commits after a failed prepare.
-      undecided.put(id, work);
       resolve(id, false, link);
       throw e;
     }
