@@ -28,6 +28,7 @@ class ArchitectureTest {
             "io.leveret.broker.selector",
             "io.leveret.broker.amqp.wire",
             "io.leveret.broker.remote",
+            "io.leveret.broker.util",
             "javax.naming..",
             "javax.net.ssl",
             "jakarta.jms",

@@ -1,5 +1,4 @@
 package io.leveret.adapter;
-import jakarta.jms.Queue;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,6 +8,7 @@ import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
 import jakarta.jms.MessageListener;
+import jakarta.jms.Queue;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.BootstrapContext;
 import jakarta.resource.spi.ConnectionManager;
