@@ -72,7 +72,8 @@ final class BridgeFile {
     require(
         inbound || location.offset() == null,
         name + ".from is a stream, where a bridge would lose its place");
-    String batch = values.getOrDefault("batch", "500");
+    // OpenMQ fails a transaction that receives more.
+    String batch = values.getOrDefault("batch", "100");
     require(
         batch.matches("[1-9]\\d{0,5}") && Integer.parseInt(batch) <= MAX_BATCH,
         "%s.batch must be from 1 to %d".formatted(name, MAX_BATCH));

@@ -48,9 +48,8 @@ final class Copier {
 
   /** Sends a copy, and returns about how large it is. */
   long forward(Message message, End source, End target) throws JMSException {
-    Message copy;
+    Message copy = blankLike(message, target.session);
     try {
-      copy = blankLike(message, target.session);
       ForeignMessages.copyBody(message, copy);
       copyProperties(message, copy);
       copy.setJMSCorrelationID(message.getJMSCorrelationID());
