@@ -56,6 +56,19 @@ class RemoteCommandsTest {
   }
 
   @Test
+  void shovelsAreSetListedAndDeleted() {
+    String definition =
+        "{'src-uri':'amqp://guest:guest@','src-queue':'a','dest-uri':'amqp://','dest-queue':'b'}";
+    run(0, "shovels", "set", "a to b", definition.replace('\'', '"'));
+    run(0, "shovels", "restart", "a to b");
+
+    assertThat(run(0, "shovels", "list")).containsPattern("a to b +amqp:// +amqp:// ");
+    run(0, "shovels", "delete", "a to b");
+    assertThat(run(0, "shovels", "list")).doesNotContain("a to b");
+    run(0, "list", "bridges");
+  }
+
+  @Test
   void eachKindOfFailureHasItsExitCode() {
     assertThat(run(0, "users", "set", "--help")).contains("--new-password", "Exit codes");
     assertThat(run(0, "peek", "--help")).contains("--search");

@@ -199,7 +199,8 @@ class ShovelTest {
     assertThat(pat.send("PUT " + PARAMETER, own).statusCode()).isEqualTo(201);
     assertThat(mo.status("GET " + PARAMETER)).isEqualTo(401);
     assertThat(mo.get("/api/shovels").list("items")).hasSize(1);
-    assertThat(pat.status("DELETE /api/shovels/vhost/%2F/s/restart")).isEqualTo(204);
+    assertThat(mo.status("DELETE /api/shovels/vhost/%2F/s")).isEqualTo(401);
+    assertThat(mo.status("DELETE /api/shovels/vhost/%2F/s/restart")).isEqualTo(204);
     assertThat(pat.status("DELETE " + PARAMETER)).isEqualTo(204);
   }
 

@@ -38,10 +38,11 @@ record ShovelsApi(Context broker) {
         request -> Listing.ofJson(request, shovels(request).map(ShovelsApi::json)));
     String one = "/api/shovels/vhost/:vhost/:name";
     router.add("GET " + one, Role.MONITORING, request -> json(shovel(request)));
+    // RabbitMQ lets a monitor do this, which would undo the check on the parameter.
     router.add("DELETE " + one, Role.POLICYMAKER, this::delete);
     router.add(
         "DELETE " + one + "/restart",
-        Role.POLICYMAKER,
+        Role.MONITORING,
         request -> {
           broker.shovels().restart(shovel(request));
           return Response.NO_CONTENT;

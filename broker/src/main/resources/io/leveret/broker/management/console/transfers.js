@@ -9,7 +9,7 @@ function end(row, side) {
 
 const shovelButtons = ({ vhost, name }) => [
   button('Restart', () => api('DELETE', path`shovels/vhost/${vhost}/${name}/restart`)),
-  button('Delete', () => api('DELETE', path`parameters/shovel/${vhost}/${name}`), `Delete the shovel ${name}?`),
+  may('policymaker') && button('Delete', () => api('DELETE', path`parameters/shovel/${vhost}/${name}`), `Delete the shovel ${name}?`),
 ];
 
 const endFields = (side, label, uri) => [
@@ -32,7 +32,7 @@ export const shovels = () => [
     ['To', row => end(row, 'dest')],
     ['State', row => state({ state: row.blocked_status === 'blocked' ? 'blocked' : row.state, state_reason: row.reason }), 'state'],
     ['#Forwarded', row => count(row.forwarded), 'forwarded'],
-    ['#', row => may('policymaker') && shovelButtons(row)],
+    ['#', shovelButtons],
   ], 'No shovel is defined.'),
   may('policymaker') && fold('Add or replace a shovel', form('Save', [
     vhostField(), input('name', 'Shovel name', { required: true }),
