@@ -61,6 +61,19 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>io.microraft</groupId>
+      <artifactId>microraft</artifactId>
+      <version>0.9</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-jdk14</artifactId>
+      <version>1.7.36</version>
+      <scope>runtime</scope>
+      <!-- It shows MicroRaft's errors. A program that embeds the broker picks its own binding. -->
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

@@ -3,16 +3,12 @@ package io.leveret.broker;
 import static java.lang.System.Logger.Level.INFO;
 import static java.lang.System.Logger.Level.WARNING;
 
-import io.leveret.broker.access.Logins;
-import io.leveret.broker.access.Users;
 import io.leveret.broker.admin.Administration;
 import io.leveret.broker.amqp.AmqpListener;
 import io.leveret.broker.amqp.AmqpOptions;
 import io.leveret.broker.amqp.Gate;
-import io.leveret.broker.amqp.wire.Frames;
-import io.leveret.broker.engine.Engine;
-import io.leveret.broker.engine.EngineOptions;
-import io.leveret.broker.engine.queue.QueueType;
+import io.leveret.broker.cluster.Cluster;
+import io.leveret.broker.cluster.ClusterOptions;
 import io.leveret.broker.management.Management;
 import io.leveret.broker.management.definitions.StartupFile;
 import io.leveret.broker.session.Connector;
@@ -20,7 +16,6 @@ import io.leveret.broker.session.Mdb;
 import io.leveret.broker.settings.Setting;
 import io.leveret.broker.settings.Settings;
 import io.leveret.broker.settings.StartupException;
-import io.leveret.broker.shovel.Shovels;
 import io.leveret.broker.store.Journal;
 import io.leveret.broker.store.JournalOptions;
 import io.leveret.broker.store.UnreadableJournalException;
@@ -30,7 +25,6 @@ import io.leveret.broker.store.disk.LocalDisk;
 import io.leveret.broker.tls.ServerTls;
 import io.leveret.broker.transfer.BridgeView;
 import io.leveret.broker.util.OwnedThreads;
-import io.leveret.broker.util.SystemTimers;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -39,9 +33,11 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,8 +57,9 @@ public final class Broker implements AutoCloseable {
 
   private final Deque<AutoCloseable> parts;
   private final Connector connector;
-  private final Administration administration;
-  private final Management management;
+  private final @Nullable Cluster cluster;
+  private final Supplier<Optional<Core>> core;
+  private final @Nullable Management management;
   private final String managementUri;
   private final InetSocketAddress amqpAddress;
   private final @Nullable InetSocketAddress amqpTlsAddress;
@@ -71,56 +68,90 @@ public final class Broker implements AutoCloseable {
     this.parts = parts;
     ServerTls tls = ServerTls.from(settings).orElse(null);
     Optional<StartupFile> definitions = StartupFile.from(settings);
+    Optional<ClusterOptions> clustered = ClusterOptions.from(settings, tls);
     Disk disk = LocalDisk.open(settings.get(Setting.DATA_DIR));
     parts.push(disk);
     long budget = settings.get(Setting.MEMORY_BUDGET);
-    Journal journal =
-        new Journal(
-            disk,
-            new JournalOptions(
-                JournalOptions.DEFAULT_SEGMENT_BYTES,
-                budget / INDEX_SHARE,
-                settings.get(Setting.DISK_FREE_LIMIT),
-                new SecureRandom()));
-    parts.push(journal);
-    SystemTimers timers = new SystemTimers();
-    parts.push(timers);
-    Engine engine =
-        new Engine(journal, timers, engineOptions(settings, budget - budget / INDEX_SHARE));
-    Users users = new Users();
-    this.administration =
-        new Administration(
-            engine,
-            journal,
-            users,
-            settings,
-            definitions.filter(file -> file.definitions().hasUsers()).isPresent());
-    journal.start();
-    parts.push(engine::stopQueues);
-    definitions.ifPresent(file -> file.applyTo(administration));
-    Logins logins = new Logins(users);
-    parts.push(logins);
+    JournalOptions journalOptions =
+        new JournalOptions(
+            JournalOptions.DEFAULT_SEGMENT_BYTES,
+            budget / INDEX_SHARE,
+            settings.get(Setting.DISK_FREE_LIMIT),
+            new SecureRandom());
+    long engineBytes = budget - budget / INDEX_SHARE;
+    boolean usersFollow = definitions.filter(file -> file.definitions().hasUsers()).isPresent();
+    Gate gate;
+    AutoCloseable connections;
+    if (clustered.isPresent()) {
+      Cluster joined =
+          new Cluster(
+              clustered.get(),
+              disk,
+              journalOptions,
+              (store, first) -> {
+                Core core = new Core(settings, store, engineBytes, usersFollow);
+                try {
+                  if (first && settings.find(Setting.DEFAULT_QUEUE_TYPE).isEmpty()) {
+                    core.preferQuorumQueues();
+                  }
+                  definitions
+                      .filter(file -> first)
+                      .ifPresent(file -> file.applyTo(core.administration));
+                  core.start();
+                  return core;
+                } catch (RuntimeException e) {
+                  core.close();
+                  throw e;
+                }
+              },
+              parts::push);
+      this.cluster = joined;
+      this.core = () -> joined.office().map(Core.class::cast);
+      this.connector = joined.doorway();
+      this.management = null;
+      gate = joined.doorway();
+      connections = joined::endConnections;
+    } else {
+      Journal journal = new Journal(disk, journalOptions);
+      parts.push(journal);
+      Core only = new Core(settings, journal, engineBytes, usersFollow);
+      parts.push(only);
+      journal.start();
+      definitions.ifPresent(file -> file.applyTo(only.administration));
+      this.cluster = null;
+      this.core = () -> Optional.of(only);
+      this.connector = only.entrance;
+      this.management =
+          new Management(
+              settings,
+              only.engine,
+              journal,
+              only.timers,
+              only.users,
+              only.logins,
+              only.administration,
+              only.shovels);
+      gate = only.entrance;
+      connections = only::endConnections;
+    }
     AmqpListener listener = new AmqpListener(amqpOptions(settings));
     parts.push(listener);
-    parts.push(engine);
-    Shovels shovels = new Shovels(administration);
-    this.management =
-        new Management(settings, engine, journal, timers, users, logins, administration, shovels);
-    parts.push(management);
-    Entrance entrance = new Entrance(engine, users, logins);
-    this.connector = entrance;
-    this.amqpAddress =
-        listen(settings, Setting.AMQP_HOST, Setting.AMQP_PORT, listener, entrance, null);
+    parts.push(connections);
+    if (management != null) {
+      parts.push(management);
+    }
+    this.amqpAddress = listen(settings, Setting.AMQP_HOST, Setting.AMQP_PORT, listener, gate, null);
     this.amqpTlsAddress =
         tls == null
             ? null
-            : listen(
-                settings, Setting.AMQP_TLS_HOST, Setting.AMQP_TLS_PORT, listener, entrance, tls);
-    this.managementUri = management.listen(settings, tls);
-    amqpTlsAddress().ifPresent(address -> management.announce("amqp/ssl", address));
-    parts.push(shovels::stop);
-    shovels.start(entrance);
-    management.announce("amqp", amqpAddress);
+            : listen(settings, Setting.AMQP_TLS_HOST, Setting.AMQP_TLS_PORT, listener, gate, tls);
+    this.managementUri = management == null ? "" : management.listen(settings, tls);
+    if (management != null) {
+      Management serving = management;
+      amqpTlsAddress().ifPresent(address -> serving.announce("amqp/ssl", address));
+      core.get().orElseThrow().start();
+      serving.announce("amqp", amqpAddress);
+    }
     LOG.log(
         INFO,
         "Leveret listens on "
@@ -188,12 +219,12 @@ public final class Broker implements AutoCloseable {
 
   /** Returns the MDBs that operators see. The adapter adds and removes them. */
   public Set<Mdb> mdbs() {
-    return management.mdbs();
+    return management == null ? new HashSet<>() : management.mdbs();
   }
 
   /** Returns the bridges that operators see. The adapter adds them. */
   public Set<BridgeView> bridges() {
-    return management.bridges();
+    return management == null ? new HashSet<>() : management.bridges();
   }
 
   /** Returns the way in for code in this JVM, which needs no socket. */
@@ -201,9 +232,20 @@ public final class Broker implements AutoCloseable {
     return connector;
   }
 
-  /** Returns the way to list and change vhosts, users and permissions. */
+  /** Returns this node's part in its cluster, if it is in one. */
+  public Optional<Cluster> cluster() {
+    return Optional.ofNullable(cluster);
+  }
+
+  /**
+   * Returns the way to list and change vhosts, users and permissions.
+   *
+   * @throws IllegalStateException on a cluster's node that does not lead; the HTTP API works there
+   */
   public Administration administration() {
-    return administration;
+    return core.get()
+        .orElseThrow(() -> new IllegalStateException("This node does not lead its cluster"))
+        .administration;
   }
 
   /**
@@ -261,17 +303,6 @@ public final class Broker implements AutoCloseable {
         "Cannot use the data folder %s (%s). Make it a folder that this user can write to, or set %s to another."
             .formatted(folder, failure, Setting.DATA_DIR),
         failure);
-  }
-
-  private static EngineOptions engineOptions(Settings settings, long memoryBytes) {
-    return new EngineOptions(
-        memoryBytes,
-        settings.get(Setting.MAX_MESSAGE_SIZE),
-        settings.get(Setting.AMQP_MAX_FRAME) - Frames.HEADER_OVERHEAD_BYTES,
-        settings.get(Setting.CREDIT_INITIAL),
-        settings.get(Setting.CREDIT_TOP_UP),
-        settings.get(Setting.CONSUMER_TIMEOUT).toMillis(),
-        QueueType.named(settings.get(Setting.DEFAULT_QUEUE_TYPE)).orElseThrow());
   }
 
   private static AmqpOptions amqpOptions(Settings settings) {

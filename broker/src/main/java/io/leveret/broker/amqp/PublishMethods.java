@@ -100,7 +100,7 @@ final class PublishMethods implements PublishListener {
     confirming = true;
     channel.session.describe(channel.number, true);
     if (!TopologyMethods.bit(in.getByte(), 0)) {
-      channel.send(Method.CONFIRM_SELECT_OK);
+      channel.acknowledge(Method.CONFIRM_SELECT, Method.CONFIRM_SELECT_OK);
     }
   }
 
@@ -110,7 +110,7 @@ final class PublishMethods implements PublishListener {
     } else if (transaction == null) {
       begin();
     }
-    channel.send(Method.TX_SELECT_OK);
+    channel.acknowledge(Method.TX_SELECT, Method.TX_SELECT_OK);
   }
 
   void commit() {

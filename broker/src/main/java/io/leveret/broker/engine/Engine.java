@@ -17,8 +17,10 @@ import io.leveret.broker.engine.stats.Tally;
 import io.leveret.broker.engine.topology.Catalog;
 import io.leveret.broker.engine.topology.VhostPlan;
 import io.leveret.broker.engine.topology.VirtualHost;
+import io.leveret.broker.session.BranchId;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.Connection;
+import io.leveret.broker.session.Transaction;
 import io.leveret.broker.store.Changes;
 import io.leveret.broker.store.Store;
 import io.leveret.broker.util.Timers;
@@ -68,7 +70,7 @@ public final class Engine implements AutoCloseable {
         queues().stream().collect(Collectors.toMap(MessageQueue::id, queue -> queue));
     Changes changes = services.catalog().restoreContents(definitions, queues);
     this.branches = new PreparedBranches(definitions, queues, resources);
-    if (definitions.isEmpty()) {
+    if (Store.isUnused(definitions)) {
       VirtualHost first = new VirtualHost(DEFAULT_VHOST, options.defaultQueueType(), services);
       vhosts.put(DEFAULT_VHOST, first);
       new VhostPlan(first).describe(changes);
@@ -219,6 +221,10 @@ public final class Engine implements AutoCloseable {
   public Tally traffic(VirtualHost vhost) {
     Traffic counted = traffic.get(vhost);
     return counted == null ? new Tally() : counted.total();
+  }
+
+  public @Nullable Transaction preparedBranch(BranchId id) {
+    return branches.find(id);
   }
 
   public List<BranchStats> preparedBranches() {

@@ -69,9 +69,7 @@ final class EngineTransaction implements Transaction {
         batch.bytes() + returnedBytes + Batch.heapBytes(message, targets.length) - heldBytes;
     boolean charges = unheld >= CHARGE_BYTES;
     if (charges && !resources.memory().tryHoldInTransaction(unheld)) {
-      throw PRECONDITION_FAILED.because(
-          "open transactions may hold %d bytes of messages in all: commit more often, or raise the memory budget"
-              .formatted(resources.memory().transactionLimit()));
+      throw BrokerException.transactionsTooLarge(resources.memory().transactionLimit());
     }
     if (targets.length > 0) {
       batch.publish(message, targets, notBeforeMs);

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** The transactions that are prepared and undecided, and their form in the journal. Thread-safe. */
 final class PreparedBranches {
@@ -52,6 +53,10 @@ final class PreparedBranches {
     if (prepared.putIfAbsent(id, transaction) != null) {
       throw PRECONDITION_FAILED.because("the branch " + id + " is prepared already");
     }
+  }
+
+  @Nullable Transaction find(BranchId id) {
+    return prepared.get(id);
   }
 
   void remove(BranchId id) {

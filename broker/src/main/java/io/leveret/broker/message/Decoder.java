@@ -20,6 +20,12 @@ public final class Decoder {
     this(bytes, 0, bytes.length);
   }
 
+  /** Reads what remains in a heap buffer. */
+  public Decoder(ByteBuffer bytes) {
+    this(
+        bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.arrayOffset() + bytes.limit());
+  }
+
   Decoder(byte[] bytes, int from, int to) {
     this.bytes = bytes;
     this.position = from;
@@ -37,6 +43,14 @@ public final class Decoder {
 
   public boolean getBoolean() {
     return getByte() != 0;
+  }
+
+  public <E extends Enum<E>> E getEnum(E[] constants) {
+    int place = getByte();
+    if (place >= constants.length) {
+      throw new MalformedDataException("there is no constant " + place);
+    }
+    return constants[place];
   }
 
   /** Reads an unsigned short. */
@@ -88,7 +102,7 @@ public final class Decoder {
   }
 
   /** Steps over a four-byte length and what it covers, and returns a decoder for that part. */
-  Decoder nested() {
+  public Decoder nested() {
     return new Decoder(bytes, skip(getInt()), position);
   }
 

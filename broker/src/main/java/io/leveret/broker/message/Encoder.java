@@ -30,6 +30,12 @@ public final class Encoder {
     return putByte(value ? 1 : 0);
   }
 
+  /** Appends a constant's place in its enum, whose order both sides must agree on. */
+  @SuppressWarnings("EnumOrdinal") // The cluster protocol's version covers the orders.
+  public Encoder putEnum(Enum<?> constant) {
+    return putByte(constant.ordinal());
+  }
+
   public Encoder putShort(int value) {
     room(Short.BYTES).putShort((short) value);
     return this;

@@ -34,6 +34,13 @@ public final class BrokerException extends RuntimeException {
             .formatted(Long.toUnsignedString(bodyBytes), limit));
   }
 
+  /** Refuses a message that would take open transactions past their limit. */
+  public static BrokerException transactionsTooLarge(long limit) {
+    return ReplyCode.PRECONDITION_FAILED.because(
+        "open transactions may hold %d bytes of messages in all: commit more often, or raise the memory budget"
+            .formatted(limit));
+  }
+
   /** Returns the message without the code in front. */
   public String reason() {
     return String.valueOf(getMessage()).substring((code + " - ").length());

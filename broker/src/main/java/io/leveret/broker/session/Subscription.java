@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A session's draw on one queue. It shares the session's rule of one thread at a time. */
 public interface Subscription {
+  long NO_STREAM = Long.MIN_VALUE;
+
   /**
    * Takes the next delivery. After null, the listener is called when it is worth polling again. It
    * never blocks.
@@ -30,9 +32,11 @@ public interface Subscription {
     return completedFuture(null);
   }
 
-  /** Returns the offset from which it reads a stream, or -1 if it was given a time or a queue. */
+  /**
+   * Returns the offset from which it reads a stream, -1 if that is a time, or {@link #NO_STREAM}.
+   */
   default long firstOffset() {
-    return -1;
+    return NO_STREAM;
   }
 
   /** Gives it the name that operators see. */

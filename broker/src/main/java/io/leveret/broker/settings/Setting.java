@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /**
@@ -75,8 +76,8 @@ public final class Setting<T> {
       new Setting<>(
           "default.queue.type",
           ValueType.oneOf("classic", "quorum", "stream"),
-          "classic",
-          "The type of durable queues that name none, for a vhost when it is created");
+          "",
+          "The type of durable queues that name none, for a vhost when it is created: classic, or in a cluster quorum");
   public static final Setting<Long> MEMORY_BUDGET =
       new Setting<>(
           "memory.budget",
@@ -209,6 +210,24 @@ public final class Setting<T> {
           ValueType.TEXT,
           "",
           "That user's password, if the addresses hold none");
+
+  public static final Setting<String> NODE_NAME =
+      new Setting<>("node.name", ValueType.NODE_NAME, "", "This node's name in a cluster");
+  public static final Setting<Map<String, String>> CLUSTER_NODES =
+      new Setting<>(
+          "cluster.nodes",
+          ValueType.NODES,
+          "",
+          "The nodes of the cluster, this one included, each with the address where it listens for the others");
+  public static final Setting<String> CLUSTER_SECRET =
+      new Setting<>(
+          "cluster.secret", ValueType.TEXT, "", "The text by which the nodes know each other");
+  public static final Setting<String> CLUSTER_TLS =
+      new Setting<>(
+          "cluster.tls",
+          ValueType.oneOf("false", "true"),
+          "false",
+          "Whether the nodes speak TLS to each other, with the broker's certificate");
 
   private final String key;
   private final ValueType<T> type;

@@ -4,8 +4,10 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -19,6 +21,7 @@ import java.util.stream.Stream;
  */
 record ValueType<T>(String expected, Function<String, T> parser) {
   private static final Pattern QUANTITY = Pattern.compile("(\\d+) *([a-zA-Z]*)");
+  private static final Pattern NODE = Pattern.compile("([^=]+)=([^=/]{1,200}:(\\d{1,5}))");
   private static final Map<String, Long> BYTE_UNITS =
       Map.of(
           "",
@@ -55,6 +58,15 @@ record ValueType<T>(String expected, Function<String, T> parser) {
           text ->
               Duration.ofMillis(
                   within(quantity(text, TIME_UNITS), 1, Duration.ofDays(3_650).toMillis())));
+
+  static final ValueType<String> NODE_NAME =
+      new ValueType<>(
+          "up to 64 letters, digits, dots, dashes and underscores", ValueType::nodeName);
+
+  static final ValueType<Map<String, String>> NODES =
+      new ValueType<>(
+          "a list of different names and addresses, such as a=10.0.0.1:7001,b=10.0.0.2:7001",
+          ValueType::nodes);
 
   static ValueType<Integer> number(int min, int max) {
     return new ValueType<>(
@@ -107,6 +119,27 @@ record ValueType<T>(String expected, Function<String, T> parser) {
       throw new IllegalArgumentException();
     }
     return value;
+  }
+
+  private static String nodeName(String text) {
+    if (!text.matches("[\\w.-]{1,64}")) {
+      throw new IllegalArgumentException();
+    }
+    return text;
+  }
+
+  private static Map<String, String> nodes(String text) {
+    Map<String, String> nodes = new TreeMap<>();
+    for (String node : text.replaceAll("\\s*=\\s*", "=").split("[,\\s]+", 0)) {
+      Matcher parts = NODE.matcher(node);
+      if (!parts.matches()
+          || nodes.containsValue(parts.group(2))
+          || nodes.put(nodeName(parts.group(1)), parts.group(2)) != null) {
+        throw new IllegalArgumentException();
+      }
+      within(Long.parseLong(parts.group(3)), 1, 65_535);
+    }
+    return Collections.unmodifiableMap(nodes);
   }
 
   private static InetAddress host(String text) {

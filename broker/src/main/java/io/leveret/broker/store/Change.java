@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One record on its way into the journal. {@link Index#apply} reads what these write. */
@@ -26,6 +27,10 @@ abstract sealed class Change
 
     private long[] ranges = new long[3];
     private int used;
+
+    Stream<Long> ranges() {
+      return Arrays.stream(ranges, 0, used).boxed();
+    }
 
     boolean isFull() {
       return used == MAX_LONGS;

@@ -6,6 +6,7 @@ import io.leveret.broker.message.Message;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class Changes {
   private final List<Change> changes = new ArrayList<>();
   private Change.@Nullable Removal lastRemoval;
+  private List<StreamStep> steps = List.of();
   private long messageBytes;
 
   public Changes define(String name, byte[] value) {
@@ -59,6 +61,32 @@ public final class Changes {
 
   public Changes removeList(long list) {
     return remove(list, Long.MIN_VALUE, Long.MAX_VALUE);
+  }
+
+  /** Has replicas take a step along with these changes. A single journal ignores it. */
+  public Changes add(StreamStep step) {
+    steps = Stream.concat(steps.stream(), Stream.of(step)).toList();
+    return this;
+  }
+
+  /** Returns the steps. One that appends takes the messages that these changes remove. */
+  public List<StreamStep> steps() {
+    return steps.isEmpty()
+        ? steps
+        : steps.stream()
+            .map(
+                step ->
+                    step instanceof StreamStep.Append append
+                        ? new StreamStep.Append(append.stream(), append.segmentBytes(), removed())
+                        : step)
+            .toList();
+  }
+
+  private List<Long> removed() {
+    return changes.stream()
+        .flatMap(
+            change -> change instanceof Change.Removal removal ? removal.ranges() : Stream.empty())
+        .toList();
   }
 
   public boolean isEmpty() {

@@ -153,6 +153,11 @@ final class Index {
     return found;
   }
 
+  byte @Nullable [] definition(String name) {
+    Definition definition = definitions.get(name);
+    return definition == null ? null : definition.value;
+  }
+
   long oldestNeededSegment() {
     return oldestNeededSegment;
   }

@@ -42,7 +42,7 @@ public final class Journal implements Store, AutoCloseable {
 
   private final Disk disk;
   private final JournalOptions options;
-  private final JournalFiles files;
+  final JournalFiles files;
   private final OwnedThreads threads = new OwnedThreads("leveret-journal");
   private final Thread thread = threads.newThread(this::run);
   private final AtomicLong pendingBytes = new AtomicLong();
@@ -364,7 +364,7 @@ public final class Journal implements Store, AutoCloseable {
     }
   }
 
-  private boolean hasRequests() {
+  boolean hasRequests() {
     synchronized (lock) {
       return !writes.isEmpty() || !reads.isEmpty();
     }

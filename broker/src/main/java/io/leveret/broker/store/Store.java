@@ -1,5 +1,7 @@
 package io.leveret.broker.store;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.leveret.broker.store.disk.Disk;
 import java.io.IOException;
 import java.util.List;
@@ -12,6 +14,14 @@ import java.util.concurrent.CompletableFuture;
  * take effect in the order of their submission. Thread-safe.
  */
 public interface Store {
+  /** Starts the name of each definition that is the cluster's own, and not its engine's. */
+  String CLUSTER_PREFIX = "cluster/";
+
+  /** Tells whether no engine has used the store that holds these definitions. */
+  static boolean isUnused(NavigableMap<String, byte[]> definitions) {
+    return definitions.keySet().stream().allMatch(name -> name.startsWith(CLUSTER_PREFIX));
+  }
+
   /** Returns the definitions by name. Call it before the first change. */
   NavigableMap<String, byte[]> definitions();
 
@@ -46,6 +56,14 @@ public interface Store {
   void fail(IOException cause);
 
   boolean isStopped();
+
+  /**
+   * Has the replicas take a step that removes a stream's files, and completes when the caller may
+   * take it on its own.
+   */
+  default CompletableFuture<?> announce(StreamStep step) {
+    return completedFuture(null);
+  }
 
   /**
    * Tells whether another engine may take over from it while clients stay connected. Then it must

@@ -53,6 +53,11 @@ public final class Mailbox implements Executor {
     due.forEach(Runnable::run);
   }
 
+  /** Drops the tasks that are here. */
+  public synchronized void clear() {
+    tasks.clear();
+  }
+
   private void wake() {
     try {
       loop.execute(this::attend);

@@ -36,19 +36,7 @@ public final class Ledger {
   /** Moves deliveries, chosen as {@code basic.ack} chooses them, into a batch. */
   public void settle(long tag, boolean multiple, Outcome outcome, Batch batch) {
     int before = unsettled.size();
-    boolean all = multiple && tag == 0;
-    Entry named = all ? null : unsettled.remove(tag);
-    if (named == null && !all) {
-      throw PRECONDITION_FAILED.because("unknown delivery tag " + Long.toUnsignedString(tag));
-    }
-    for (Entry first;
-        multiple && (first = unsettled.first()) != null && (all || first.tag <= tag); ) {
-      unsettled.pollFirst();
-      batch.settle(first, outcome);
-    }
-    if (named != null) {
-      batch.settle(named, outcome);
-    }
+    Tags.take(unsettled, entry -> entry.tag, tag, multiple, entry -> batch.settle(entry, outcome));
     if (outcome != Outcome.RELEASE) {
       tally.add(outcome == Outcome.ACK ? Count.ACK : Count.NACK, (long) before - unsettled.size());
     }

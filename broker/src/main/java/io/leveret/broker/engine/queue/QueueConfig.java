@@ -3,6 +3,7 @@ package io.leveret.broker.engine.queue;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.leveret.broker.message.Encoder;
+import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.message.Message;
 import io.leveret.broker.message.MessageProperties;
 import io.leveret.broker.selector.JmsHeaders;
@@ -148,6 +149,12 @@ public record QueueConfig(
       QUORUM_ONLY.forEach(name -> arguments.number(name, name.endsWith("-size") ? 1 : 0, NO_LIMIT));
       arguments.refuse(join(CLASSIC_ONLY, STREAM_ONLY), type);
     }
+  }
+
+  /** Tells whether a queue's arguments ask for something that only a classic queue does. */
+  public static boolean needsClassic(FieldTable arguments) {
+    return CLASSIC_ONLY.stream().anyMatch(arguments::contains)
+        || "reject-publish-dlx".equals(arguments.get("x-overflow"));
   }
 
   @SafeVarargs

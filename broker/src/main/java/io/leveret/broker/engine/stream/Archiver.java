@@ -8,6 +8,7 @@ import io.leveret.broker.session.Delivery;
 import io.leveret.broker.session.Subscription;
 import io.leveret.broker.session.SubscriptionListener;
 import io.leveret.broker.store.Changes;
+import io.leveret.broker.store.StreamStep;
 import io.leveret.broker.store.stream.Checkpoint;
 import io.leveret.broker.store.stream.StreamMessage;
 import java.io.IOException;
@@ -110,15 +111,24 @@ final class Archiver implements SubscriptionListener {
 
   /** Applies the retention limits, and comes back when the oldest segment will be too old. */
   synchronized void trim() {
-    long maxAgeMs = stream.retention.maxAgeMs();
-    long nowMs = resources.timers().nowMs();
+    StreamConfig limits = stream.retention;
+    Checkpoint kept = synced;
+    long oldestTimeMs = resources.timers().nowMs() - limits.maxAgeMs();
+    resources
+        .journal()
+        .announce(
+            new StreamStep.Trim(
+                stream.id(), stream.log.segmentBytes(), limits.maxBytes(), oldestTimeMs))
+        .thenRun(() -> trim(limits, oldestTimeMs, kept));
+  }
+
+  private synchronized void trim(StreamConfig limits, long oldestTimeMs, Checkpoint kept) {
     try {
       cancelTrim.run();
-      OptionalLong oldestMs =
-          stream.log.trim(stream.retention.maxBytes(), nowMs - maxAgeMs, synced);
-      if (oldestMs.isPresent() && maxAgeMs != StreamConfig.FOR_EVER) {
+      OptionalLong oldestMs = stream.log.trim(limits.maxBytes(), oldestTimeMs, kept);
+      if (oldestMs.isPresent() && limits.maxAgeMs() != StreamConfig.FOR_EVER) {
         cancelTrim =
-            resources.timers().schedule(this::trim, oldestMs.getAsLong() + maxAgeMs + 1 - nowMs);
+            resources.timers().schedule(this::trim, oldestMs.getAsLong() + 1 - oldestTimeMs);
       }
     } catch (IOException e) {
       resources.journal().fail(e);

@@ -20,6 +20,7 @@ import io.leveret.broker.session.Subscription;
 import io.leveret.broker.session.SubscriptionListener;
 import io.leveret.broker.session.SubscriptionSpec;
 import io.leveret.broker.store.Changes;
+import io.leveret.broker.store.StreamStep;
 import io.leveret.broker.store.disk.Disk;
 import io.leveret.broker.store.stream.Checkpoint;
 import io.leveret.broker.store.stream.StreamLog;
@@ -36,7 +37,6 @@ import org.jspecify.annotations.Nullable;
 /** A queue whose consumers read a log, each for itself, and remove nothing. Thread-safe. */
 public final class StreamQueue extends MessageQueue {
   private static final System.Logger LOG = System.getLogger(StreamQueue.class.getName());
-  private static final String CHECKPOINT = "checkpoint";
 
   final StreamLog log;
   volatile StreamConfig retention;
@@ -82,7 +82,7 @@ public final class StreamQueue extends MessageQueue {
 
   @Override
   public void restore(String key, byte[] state) {
-    if (key.equals(CHECKPOINT)) {
+    if (key.equals(Checkpoint.KEY)) {
       recovered = Checkpoint.decode(state);
     } else {
       super.restore(key, state);
@@ -172,23 +172,26 @@ public final class StreamQueue extends MessageQueue {
   public synchronized long delete(boolean ifUnused, boolean ifEmpty, Changes changes) {
     QueueInfo info = info();
     checkDeletable(info, ifUnused, ifEmpty);
-    super.delete(false, false, changes.undefine(stateName(CHECKPOINT)));
+    super.delete(false, false, changes.undefine(Checkpoint.nameFor(id())));
     resources.timers().execute(() -> readers.forEach(StreamReader::end));
     return info.messages();
   }
 
   @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // If the store has stopped, the next start does it.
   public void deletionSynced() {
     resources
-        .timers()
-        .execute(
+        .journal()
+        .announce(new StreamStep.Delete(id()))
+        .thenRunAsync(
             () -> {
               try {
                 log.delete();
               } catch (IOException e) {
                 LOG.log(WARNING, "A deleted stream's files stay until the next start", e);
               }
-            });
+            },
+            resources.timers());
   }
 
   /** No vhost lists its consumers' own queues, so it passes this call on to them, and the next. */
@@ -214,6 +217,10 @@ public final class StreamQueue extends MessageQueue {
   }
 
   Changes checkpoint(Checkpoint end) {
-    return isDeleted() ? new Changes() : new Changes().define(stateName(CHECKPOINT), end.encode());
+    return isDeleted()
+        ? new Changes()
+        : new Changes()
+            .define(Checkpoint.nameFor(id()), end.encode())
+            .add(new StreamStep.Append(id(), log.segmentBytes(), List.of()));
   }
 }

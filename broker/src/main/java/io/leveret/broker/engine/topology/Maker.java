@@ -25,7 +25,14 @@ record Maker(String vhost, VirtualHost.Services services, QueueHost host) {
   /** Checks a new queue, and makes it without adding it. */
   MessageQueue checkedQueue(QueueSpec spec, boolean serverNamed, QueueType byDefault) {
     String description = describe("queue", spec.name());
-    QueueType type = Declarations.typeOf(spec, serverNamed, byDefault, description);
+    // A cluster replicates both types, so a queue that only a classic one can be need not say so.
+    boolean fallsBack =
+        services.resources().journal().isReplicated()
+            && byDefault == QueueType.QUORUM
+            && QueueConfig.needsClassic(spec.arguments());
+    QueueType type =
+        Declarations.typeOf(
+            spec, serverNamed, fallsBack ? QueueType.CLASSIC : byDefault, description);
     if (!serverNamed) {
       Declarations.checkName("queue", spec.name());
     }

@@ -8,6 +8,7 @@ import io.leveret.broker.session.SubscriptionListener;
 import io.leveret.broker.session.SubscriptionSpec;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A subscription that delivers against credit, and takes back what its consumer has not used. */
@@ -71,17 +72,16 @@ public final class Supply {
 
   /**
    * Withdraws the credit, and puts back the deliveries after a tag, with no attempt counted. The
-   * subscription must have been paused, or have ended.
+   * subscription must have been paused, or have ended. Returns their tags.
    */
-  public void recall(long lastTaken) {
+  public List<Long> recall(long lastTaken) {
     credit = 0;
     creditBytes = WINDOW_BYTES;
-    for (Long tag; (tag = sent.poll()) != null; ) {
-      if (settles && tag > lastTaken) {
-        session.release(tag);
-      }
-    }
+    List<Long> untaken = sent.stream().filter(tag -> settles && tag > lastTaken).toList();
+    sent.clear();
+    untaken.forEach(session::release);
     session.flush();
+    return untaken;
   }
 
   private boolean hasCredit() {

@@ -88,7 +88,7 @@ public final class LocalDisk implements Disk {
     return list(folder);
   }
 
-  static List<String> list(Path folder) throws IOException {
+  public static List<String> list(Path folder) throws IOException {
     try (Stream<Path> files = Files.list(folder)) {
       return files.map(file -> file.getFileName().toString()).toList();
     }
@@ -120,7 +120,7 @@ public final class LocalDisk implements Disk {
     sync(folder);
   }
 
-  private static void sync(Path folder) throws IOException {
+  public static void sync(Path folder) throws IOException {
     // Windows cannot open a folder; NTFS journals changes to one by itself.
     if (isPosix(folder)) {
       try (FileChannel channel = FileChannel.open(folder, READ)) {

@@ -11,7 +11,13 @@ import io.leveret.broker.message.Encoder;
  * @param tailBytes where the chunks of the last segment end, or 0 if there is no segment yet
  */
 public record Checkpoint(long nextOffset, long tailOffset, long tailBytes, long lastTimeMs) {
+  public static final String KEY = "checkpoint";
   public static final Checkpoint EMPTY = new Checkpoint(0, 0, 0, 0);
+
+  /** Returns the name of the definition that holds a stream's checkpoint. */
+  public static String nameFor(long stream) {
+    return "state/" + stream + "/" + KEY;
+  }
 
   public static Checkpoint decode(byte[] bytes) {
     Decoder in = new Decoder(bytes);

@@ -50,6 +50,10 @@ public final class StreamLog {
     this.segmentBytes = segmentBytes;
   }
 
+  public static boolean isSegment(String file) {
+    return FILE.matcher(file).matches();
+  }
+
   /** Returns the first offsets of the segments in a folder, by stream id. */
   public static Map<Long, List<Long>> discover(Disk disk) throws IOException {
     return disk.list().stream()
@@ -93,6 +97,10 @@ public final class StreamLog {
     nextOffset = checkpoint.nextOffset();
     firstOffset = segments.isEmpty() ? nextOffset : segments.firstKey();
     lastTimeMs = checkpoint.lastTimeMs();
+  }
+
+  public long segmentBytes() {
+    return segmentBytes;
   }
 
   public long firstOffset() {

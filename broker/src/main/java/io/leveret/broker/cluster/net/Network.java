@@ -1,0 +1,204 @@
+package io.leveret.broker.cluster.net;
+
+import static java.lang.System.Logger.Level.WARNING;
+
+import io.leveret.broker.tls.ServerTls;
+import io.leveret.broker.util.OwnedThreads;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.WriteBufferWaterMark;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.epoll.EpollSocketChannel;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.util.concurrent.FastThreadLocalThread;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.InetSocketAddress;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLEngine;
+import org.jspecify.annotations.Nullable;
+
+/** Listens for other nodes and dials them, and hands on only those that know the secret. */
+@SuppressWarnings("FutureReturnValueIgnored") // Every failure ends in a closed connection.
+public final class Network implements AutoCloseable {
+  static final int PROTOCOL = 1;
+
+  private static final System.Logger LOG = System.getLogger(Network.class.getName());
+  private static final int CONNECT_MS = 1_000;
+  private static final long GREETING_MS = 5_000;
+  private static final int MAX_RELAY_LOOPS = 4;
+  private static final int MAX_NOTED_REFUSALS = 100;
+
+  /** Decides on the nodes that call, and takes their lines. */
+  public interface Reception {
+    /** Returns why a node that knows the secret must be refused all the same, or null. */
+    @Nullable String objectionTo(Identity caller);
+
+    /** Gives the line a listener, or closes it. Called on its loop. */
+    void receive(Line line, Purpose purpose);
+  }
+
+  /** Hears, on the line's loop, how dialling has ended. */
+  public interface Outcome {
+    Line.Listener opened(Line line);
+
+    void failed(IOException cause);
+  }
+
+  private final OwnedThreads peerThread =
+      new OwnedThreads("leveret-raft", FastThreadLocalThread::new);
+  private final OwnedThreads relayThreads =
+      new OwnedThreads("leveret-relay", FastThreadLocalThread::new);
+  private final EventLoopGroup peerLoops = loops(1, peerThread);
+  private final EventLoopGroup relayLoops =
+      loops(Math.min(MAX_RELAY_LOOPS, Runtime.getRuntime().availableProcessors()), relayThreads);
+  private final Set<String> notedRefusals = ConcurrentHashMap.newKeySet();
+  private final Secret secret;
+  private final @Nullable ServerTls tls;
+  private final Supplier<Identity> self;
+  private final Executor resolver;
+
+  /**
+   * Starts its threads.
+   *
+   * @param resolver where looking up a name may block
+   */
+  public Network(
+      String secret, @Nullable ServerTls tls, Supplier<Identity> self, Executor resolver) {
+    this.secret = new Secret(secret);
+    this.tls = tls;
+    this.self = self;
+    this.resolver = resolver;
+    // A thread started on demand would inherit, and pin, the calling application's context.
+    Stream.of(peerLoops, relayLoops).forEach(all -> all.forEach(loop -> loop.execute(() -> {})));
+  }
+
+  private static EventLoopGroup loops(int count, OwnedThreads threads) {
+    return new MultiThreadIoEventLoopGroup(
+        count,
+        threads,
+        Epoll.isAvailable() ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+  }
+
+  public Identity self() {
+    return self.get();
+  }
+
+  public EventLoop peerLoop() {
+    return peerLoops.next();
+  }
+
+  public EventLoop relayLoop() {
+    return relayLoops.next();
+  }
+
+  public void listen(Reception reception) throws IOException {
+    ChannelFuture bound =
+        new ServerBootstrap()
+            .group(relayLoops)
+            .channel(
+                Epoll.isAvailable() ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
+            .childHandler(
+                new ChannelInitializer<>() {
+                  @Override
+                  protected void initChannel(Channel channel) {
+                    Line line = install(channel, tls == null ? null : tls.newNodeEngine(false));
+                    Answering greeting = new Answering(line, secret, Network.this, reception);
+                    line.listen(greeting);
+                    channel.eventLoop().execute(greeting::start);
+                  }
+                })
+            .bind(resolve(self().address()))
+            .awaitUninterruptibly();
+    if (!bound.isSuccess()) {
+      throw new IOException(bound.cause().toString(), bound.cause());
+    }
+  }
+
+  public void dial(String address, Purpose purpose, EventLoop loop, Outcome outcome) {
+    CompletableFuture.supplyAsync(() -> resolve(address), resolver)
+        .thenAcceptAsync(resolved -> connect(resolved, purpose, loop, outcome), loop);
+  }
+
+  private void connect(
+      InetSocketAddress address, Purpose purpose, EventLoop loop, Outcome outcome) {
+    new Bootstrap()
+        .group(loop)
+        .disableResolver()
+        .channel(Epoll.isAvailable() ? EpollSocketChannel.class : NioSocketChannel.class)
+        .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_MS)
+        .handler(
+            new ChannelInitializer<>() {
+              @Override
+              protected void initChannel(Channel channel) {
+                Line line = install(channel, tls == null ? null : tls.newNodeEngine(true));
+                line.listen(new Calling(line, secret, self(), purpose, outcome));
+              }
+            })
+        .connect(address)
+        .addListener(
+            connected -> {
+              if (!connected.isSuccess()) {
+                outcome.failed(
+                    new ConnectException(
+                        address.isUnresolved() ? "its name is unknown" : "it does not answer"));
+              }
+            });
+  }
+
+  private static Line install(Channel channel, @Nullable SSLEngine engine) {
+    channel
+        .config()
+        .setWriteBufferWaterMark(new WriteBufferWaterMark(2 << 20, 4 << 20))
+        .setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(512, 4 << 10, 256 << 10));
+    if (engine != null) {
+      channel.pipeline().addLast(new SslHandler(engine));
+    }
+    Line line = new Line(channel);
+    channel.pipeline().addLast(line);
+    channel.eventLoop().schedule(line::closeUnlessTrusted, GREETING_MS, TimeUnit.MILLISECONDS);
+    return line;
+  }
+
+  private static InetSocketAddress resolve(String address) {
+    int colon = address.lastIndexOf(':');
+    return new InetSocketAddress(
+        address.substring(0, colon), Integer.parseInt(address.substring(colon + 1)));
+  }
+
+  /** A refused node calls again and again, and is logged once. */
+  void noteRefusal(String who, String reason) {
+    String line = "The cluster refuses " + who + ": " + reason;
+    if (notedRefusals.size() < MAX_NOTED_REFUSALS && notedRefusals.add(line)) {
+      LOG.log(WARNING, line);
+    }
+  }
+
+  /** Closes the port and every line, and ends the threads. */
+  @Override
+  public void close() {
+    relayLoops.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+    peerLoops.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+    relayThreads.join();
+    peerThread.join();
+  }
+}

@@ -1,0 +1,59 @@
+package io.leveret.broker.cluster.relay.uplink;
+
+import io.leveret.broker.cluster.relay.Ask;
+import io.leveret.broker.message.Decoder;
+import io.leveret.broker.message.Encoder;
+import io.leveret.broker.session.BrokerException;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One request, from when it is made until its outcome is known. */
+class Call {
+  static final Decoder NOTHING = new Decoder(new byte[0]);
+
+  /** Stands for no line in particular. */
+  static final int ANY_LINE = -1;
+
+  final long target;
+  final CompletableFuture<Decoder> outcome = new CompletableFuture<>();
+  Ask ask;
+  Encoder body;
+  long number;
+
+  /** What it counts for in flow control. */
+  long cost;
+
+  /** The line whose deliveries it settles, without which it is void. */
+  int line = ANY_LINE;
+
+  Call(Ask ask, long target, Encoder body) {
+    this.ask = ask;
+    this.target = target;
+    this.body = body;
+  }
+
+  /** It has taken effect. This runs under the monitor, before any later reply is read. */
+  void succeeded(Decoder result) {}
+
+  /** One of its messages reached no queue. */
+  void returned(int place) {}
+
+  void nacked(int firstPlace, int lastPlace) {}
+
+  /**
+   * An earlier leader carried it out, and its result was lost. Returns one to stand for that, or
+   * null after becoming a request that can be made again.
+   */
+  @Nullable Decoder doneUnseen() {
+    return ask.hasResult ? new Decoder(new byte[Long.BYTES]) : NOTHING;
+  }
+
+  /** It is over, and none of its replies is still to come. */
+  void finish(@Nullable Decoder result, @Nullable BrokerException refusal) {
+    if (refusal != null) {
+      outcome.completeExceptionally(refusal);
+    } else {
+      outcome.complete(result);
+    }
+  }
+}

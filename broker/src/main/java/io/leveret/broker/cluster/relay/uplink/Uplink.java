@@ -1,0 +1,222 @@
+package io.leveret.broker.cluster.relay.uplink;
+
+import static io.leveret.broker.session.ReplyCode.CONNECTION_FORCED;
+
+import io.leveret.broker.cluster.net.Line;
+import io.leveret.broker.cluster.relay.Ask;
+import io.leveret.broker.message.Decoder;
+import io.leveret.broker.message.Encoder;
+import io.leveret.broker.session.BrokerException;
+import io.netty.channel.EventLoop;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * This node's way to the engine, wherever that runs. Requests wait while there is no leader, and
+ * the next one is told of every connection, session and subscription. Thread-safe.
+ */
+public final class Uplink {
+  final long maxMessageBytes;
+  final Room room;
+  final Map<Long, RelayConnection> connections = new LinkedHashMap<>();
+  final Map<Long, RelaySession> sessions = new LinkedHashMap<>();
+  final Map<Long, RelaySubscription> subscriptions = new LinkedHashMap<>();
+  final Calls calls;
+
+  /** What to run when the monitor has been left. */
+  final List<Runnable> outcomes = new ArrayList<>();
+
+  private final EventLoop loop;
+  private final AtomicLong lastId = new AtomicLong();
+  private @Nullable Line line;
+  private int lineNumber;
+  private boolean toldOfRoom = true;
+
+  /** Why requests fail at once, or null while they may wait. */
+  private @Nullable BrokerException cutOff;
+
+  public Uplink(EventLoop loop, long memoryBudget, long maxMessageBytes) {
+    this.maxMessageBytes = maxMessageBytes;
+    this.loop = loop;
+    this.room = new Room(memoryBudget);
+    this.calls = new Calls(outcomes);
+  }
+
+  public EventLoop loop() {
+    return loop;
+  }
+
+  /** Tells whether a leader is serving this node. */
+  public synchronized boolean isAttached() {
+    return line != null;
+  }
+
+  /** Returns why publishers on this node must wait, or null. */
+  public synchronized @Nullable String alarm() {
+    return room.alarm();
+  }
+
+  /** Ends every connection, and refuses new ones until a leader is there. */
+  public void cutOff(String why) {
+    BrokerException reason = CONNECTION_FORCED.because(why);
+    change(
+        () -> {
+          cutOff = reason;
+          line = null;
+          List.copyOf(connections.values()).forEach(connection -> connection.lose(reason));
+          calls.failAll(reason);
+          room.leaderAlarm = null;
+        });
+  }
+
+  /** Tells every connection to end. Their owners close them, each on its own thread. */
+  public void endAll(String why) {
+    BrokerException reason = CONNECTION_FORCED.because(why);
+    change(() -> connections.values().forEach(connection -> connection.end(reason)));
+  }
+
+  /** Closes the connections whose owners have not, and completes when the leader has heard. */
+  public CompletableFuture<?> closeAll() {
+    List<Long> open;
+    synchronized (this) {
+      open = List.copyOf(connections.keySet());
+    }
+    open.forEach(id -> tell(Ask.DISCONNECT, id, new Encoder(0)));
+    return ask(Ask.NOTHING, 0, new Encoder(0));
+  }
+
+  long nextId() {
+    return lastId.incrementAndGet();
+  }
+
+  /** Counts the lines, since a delivery can be settled only on the one that brought it. */
+  synchronized int lineNumber() {
+    return lineNumber;
+  }
+
+  CompletableFuture<Decoder> ask(Ask ask, long target, Encoder body) {
+    return submit(new Call(ask, target, body));
+  }
+
+  void tell(Ask ask, long target, Encoder body) {
+    tell(new Call(ask, target, body));
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Nobody waits for it.
+  void tell(Call call) {
+    submit(call);
+  }
+
+  /**
+   * Closes a connection or a session. Until that is done, a new leader must still be told of it,
+   * for the sake of its last publishes.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // It is closed either way.
+  void close(Ask ask, long id, Map<Long, ?> known) {
+    ask(ask, id, new Encoder(0)).whenComplete((done, failure) -> change(() -> known.remove(id)));
+  }
+
+  CompletableFuture<Decoder> submit(Call call) {
+    BrokerException refusal;
+    synchronized (this) {
+      refusal = cutOff;
+      if (call.line != Call.ANY_LINE && (call.line != lineNumber || line == null)) {
+        refusal = RelayTransaction.overtaken();
+      } else if (refusal == null) {
+        calls.add(call);
+        write(call.ask, call.number, call.target, call.body);
+      }
+    }
+    if (refusal != null) {
+      call.finish(null, refusal);
+    }
+    return call.outcome;
+  }
+
+  synchronized CompletableFuture<Void> mayPublish() {
+    return room.mayPublish(calls.cost());
+  }
+
+  /** Tells a new leader of something that the last one had. The monitor must be held. */
+  void rebuild(Ask ask, long target, Encoder body) {
+    write(ask, Ask.REBUILDS, target, body);
+  }
+
+  private void write(Ask ask, long number, long target, Encoder body) {
+    if (line != null && calls.write(ask, number, target, body)) {
+      loop.execute(this::flush);
+    }
+  }
+
+  private void flush() {
+    Line to;
+    List<ByteBuffer> frame;
+    synchronized (this) {
+      to = line;
+      frame = calls.takeUnsent();
+    }
+    if (to != null && !frame.isEmpty()) {
+      to.send(frame);
+    }
+  }
+
+  /**
+   * Starts using a line, and brings its leader up to date. The monitor must be held.
+   *
+   * @param done the last request that earlier leaders carried out
+   * @param givenUp whether one of them has deleted this node's exclusive queues
+   */
+  void attach(Line welcomed, long done, boolean givenUp) {
+    calls.takeUnsent();
+    line = welcomed;
+    lineNumber++;
+    cutOff = null;
+    List.copyOf(connections.values()).forEach(connection -> connection.rebuild(givenUp));
+    sessions.values().forEach(RelaySession::rebuild);
+    List.copyOf(subscriptions.values()).forEach(RelaySubscription::rebuild);
+    calls.repeatAfter(done);
+    rebuild(Ask.RESUMED, 0, new Encoder(0));
+    pulse();
+    loop.execute(this::flush);
+  }
+
+  synchronized void detach(Line lost) {
+    if (line == lost) {
+      line = null;
+    }
+  }
+
+  synchronized void pulse() {
+    toldOfRoom = room.takesDeliveries();
+    write(Ask.PULSE, Ask.REBUILDS, 0, new Encoder(1).putBoolean(toldOfRoom));
+  }
+
+  /** Notes that deliveries have entered or left the inboxes. The monitor must be held. */
+  void countInInboxes(long bytes) {
+    room.inInboxes += bytes;
+    if (room.takesDeliveries() != toldOfRoom) {
+      pulse();
+    }
+  }
+
+  /** Runs a change under the monitor, and then announces its outcomes. */
+  void change(Runnable change) {
+    List<Runnable> due;
+    synchronized (this) {
+      change.run();
+      Runnable release = room.review(calls.cost());
+      if (release != null) {
+        outcomes.add(release);
+      }
+      due = List.copyOf(outcomes);
+      outcomes.clear();
+    }
+    due.forEach(Runnable::run);
+  }
+}
