@@ -2,9 +2,11 @@
 import { api, may, path, scoped } from './api.js';
 import { button, count, fold, form, h, input, listing, object, select, state, time, title, vhostField } from './ui.js';
 
+const noted = (name, note) => h('div.named', name, note && h('div', h('small', note)));
+
 function end(row, side) {
   const [uri, queue, exchange, key] = ['uri', 'queue', 'exchange', 'exchange_key'].map(name => row[`${side}_${name}`]);
-  return [queue ?? `exchange ${exchange ?? 'as published'}${key ? `, key ${key}` : ''}`, h('small', uri)];
+  return noted(queue ?? `exchange ${exchange ?? 'as published'}${key ? `, key ${key}` : ''}`, uri);
 }
 
 const shovelButtons = ({ vhost, name }) => [
@@ -27,7 +29,7 @@ function saveShovel({ vhost, name, more, ...fields }) {
 export const shovels = () => [
   title('Shovels', 'To and from RabbitMQ or another Leveret'),
   listing(scoped('shovels'), [
-    ['Name', row => [row.name, h('small', row.vhost)], 'name'],
+    ['Name', row => noted(row.name, row.vhost), 'name'],
     ['From', row => end(row, 'src')],
     ['To', row => end(row, 'dest')],
     ['State', row => state({ state: row.blocked_status === 'blocked' ? 'blocked' : row.state, state_reason: row.reason }), 'state'],
@@ -44,9 +46,9 @@ export const shovels = () => [
 export const bridges = () => [
   title('Bridges', 'To and from other JMS providers'),
   listing(scoped('bridges'), [
-    ['Name', row => row.name, 'name'],
-    ['From', row => row.from],
-    ['To', row => row.to],
+    ['Name', row => noted(row.name, row.vhost), 'name'],
+    ['From', row => noted(row.from)],
+    ['To', row => noted(row.to)],
     ['Delivery', row => ({ true: 'once only', false: 'at least once' })[row.xa]],
     ['State', state, 'state'],
     ['Since', row => time(row.state_since)],
