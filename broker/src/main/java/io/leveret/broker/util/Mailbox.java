@@ -1,5 +1,6 @@
 package io.leveret.broker.util;
 
+import io.netty.channel.SingleThreadEventLoop;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -74,6 +75,12 @@ public final class Mailbox implements Executor {
         return;
       }
     }
-    wake();
+    if (loop instanceof SingleThreadEventLoop events && !events.isShuttingDown()) {
+      // Netty runs tasks for up to a second before it looks at its sockets again. A busy connection
+      // would take all of that, with its acks and the other connections unread.
+      events.executeAfterEventLoopIteration(this::wake);
+    } else {
+      wake();
+    }
   }
 }
