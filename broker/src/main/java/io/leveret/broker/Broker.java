@@ -8,7 +8,7 @@ import io.leveret.broker.amqp.AmqpListener;
 import io.leveret.broker.amqp.AmqpOptions;
 import io.leveret.broker.amqp.Gate;
 import io.leveret.broker.cluster.Cluster;
-import io.leveret.broker.cluster.ClusterOptions;
+import io.leveret.broker.cluster.MemberView;
 import io.leveret.broker.management.Management;
 import io.leveret.broker.management.definitions.StartupFile;
 import io.leveret.broker.session.Connector;
@@ -16,12 +16,8 @@ import io.leveret.broker.session.Mdb;
 import io.leveret.broker.settings.Setting;
 import io.leveret.broker.settings.Settings;
 import io.leveret.broker.settings.StartupException;
-import io.leveret.broker.store.Journal;
-import io.leveret.broker.store.JournalOptions;
 import io.leveret.broker.store.UnreadableJournalException;
-import io.leveret.broker.store.disk.Disk;
 import io.leveret.broker.store.disk.FolderInUseException;
-import io.leveret.broker.store.disk.LocalDisk;
 import io.leveret.broker.tls.ServerTls;
 import io.leveret.broker.transfer.BridgeView;
 import io.leveret.broker.util.OwnedThreads;
@@ -30,14 +26,12 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
-import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,14 +46,9 @@ import org.jspecify.annotations.Nullable;
 public final class Broker implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger(Broker.class.getName());
 
-  /** The index takes this fraction of the memory budget, and messages the rest. */
-  private static final int INDEX_SHARE = 8;
-
   private final Deque<AutoCloseable> parts;
-  private final Connector connector;
-  private final @Nullable Cluster cluster;
-  private final Supplier<Optional<Core>> core;
-  private final @Nullable Management management;
+  private final Backend backend;
+  private final Management management;
   private final String managementUri;
   private final InetSocketAddress amqpAddress;
   private final @Nullable InetSocketAddress amqpTlsAddress;
@@ -68,90 +57,29 @@ public final class Broker implements AutoCloseable {
     this.parts = parts;
     ServerTls tls = ServerTls.from(settings).orElse(null);
     Optional<StartupFile> definitions = StartupFile.from(settings);
-    Optional<ClusterOptions> clustered = ClusterOptions.from(settings, tls);
-    Disk disk = LocalDisk.open(settings.get(Setting.DATA_DIR));
-    parts.push(disk);
-    long budget = settings.get(Setting.MEMORY_BUDGET);
-    JournalOptions journalOptions =
-        new JournalOptions(
-            JournalOptions.DEFAULT_SEGMENT_BYTES,
-            budget / INDEX_SHARE,
-            settings.get(Setting.DISK_FREE_LIMIT),
-            new SecureRandom());
-    long engineBytes = budget - budget / INDEX_SHARE;
-    boolean usersFollow = definitions.filter(file -> file.definitions().hasUsers()).isPresent();
-    Gate gate;
-    AutoCloseable connections;
-    if (clustered.isPresent()) {
-      Cluster joined =
-          new Cluster(
-              clustered.get(),
-              disk,
-              journalOptions,
-              (store, first) -> {
-                Core core = new Core(settings, store, engineBytes, usersFollow);
-                try {
-                  if (first && settings.find(Setting.DEFAULT_QUEUE_TYPE).isEmpty()) {
-                    core.preferQuorumQueues();
-                  }
-                  definitions
-                      .filter(file -> first)
-                      .ifPresent(file -> file.applyTo(core.administration));
-                  core.start();
-                  return core;
-                } catch (RuntimeException e) {
-                  core.close();
-                  throw e;
-                }
-              },
-              parts::push);
-      this.cluster = joined;
-      this.core = () -> joined.office().map(Core.class::cast);
-      this.connector = joined.doorway();
-      this.management = null;
-      gate = joined.doorway();
-      connections = joined::endConnections;
-    } else {
-      Journal journal = new Journal(disk, journalOptions);
-      parts.push(journal);
-      Core only = new Core(settings, journal, engineBytes, usersFollow);
-      parts.push(only);
-      journal.start();
-      definitions.ifPresent(file -> file.applyTo(only.administration));
-      this.cluster = null;
-      this.core = () -> Optional.of(only);
-      this.connector = only.entrance;
-      this.management =
-          new Management(
-              settings,
-              only.engine,
-              journal,
-              only.timers,
-              only.users,
-              only.logins,
-              only.administration,
-              only.shovels);
-      gate = only.entrance;
-      connections = only::endConnections;
-    }
+    this.backend = Backend.open(settings, tls, definitions.orElse(null), parts::push);
     AmqpListener listener = new AmqpListener(amqpOptions(settings));
     parts.push(listener);
-    parts.push(connections);
-    if (management != null) {
-      parts.push(management);
-    }
+    parts.push(backend.connections());
+    this.management =
+        new Management(
+            settings,
+            Backend.messageBytes(settings),
+            backend.disk(),
+            backend.cluster(),
+            () -> backend.core().get().map(core -> core.desk));
+    parts.push(management);
+    Gate gate = backend.gate();
     this.amqpAddress = listen(settings, Setting.AMQP_HOST, Setting.AMQP_PORT, listener, gate, null);
     this.amqpTlsAddress =
         tls == null
             ? null
             : listen(settings, Setting.AMQP_TLS_HOST, Setting.AMQP_TLS_PORT, listener, gate, tls);
-    this.managementUri = management == null ? "" : management.listen(settings, tls);
-    if (management != null) {
-      Management serving = management;
-      amqpTlsAddress().ifPresent(address -> serving.announce("amqp/ssl", address));
-      core.get().orElseThrow().start();
-      serving.announce("amqp", amqpAddress);
-    }
+    this.managementUri = management.listen(settings, tls);
+    amqpTlsAddress().ifPresent(address -> management.announce("amqp/ssl", address));
+    definitions.ifPresent(management::loadThroughLeader);
+    backend.start();
+    management.announce("amqp", amqpAddress);
     LOG.log(
         INFO,
         "Leveret listens on "
@@ -219,22 +147,35 @@ public final class Broker implements AutoCloseable {
 
   /** Returns the MDBs that operators see. The adapter adds and removes them. */
   public Set<Mdb> mdbs() {
-    return management == null ? new HashSet<>() : management.mdbs();
+    return management.mdbs();
   }
 
   /** Returns the bridges that operators see. The adapter adds them. */
   public Set<BridgeView> bridges() {
-    return management == null ? new HashSet<>() : management.bridges();
+    return management.bridges();
   }
 
   /** Returns the way in for code in this JVM, which needs no socket. */
   public Connector connector() {
-    return connector;
+    return backend.connector();
+  }
+
+  /**
+   * Tells whether clients are being served, as the readiness probe does. A cluster's node starts
+   * without waiting for that.
+   */
+  public boolean isReady() {
+    return management.isReady();
+  }
+
+  /** Lists the nodes of this one's cluster as it sees them, or none for a single node. */
+  public List<MemberView> members() {
+    return cluster().map(Cluster::members).orElse(List.of());
   }
 
   /** Returns this node's part in its cluster, if it is in one. */
   public Optional<Cluster> cluster() {
-    return Optional.ofNullable(cluster);
+    return Optional.ofNullable(backend.cluster());
   }
 
   /**
@@ -243,7 +184,9 @@ public final class Broker implements AutoCloseable {
    * @throws IllegalStateException on a cluster's node that does not lead; the HTTP API works there
    */
   public Administration administration() {
-    return core.get()
+    return backend
+        .core()
+        .get()
         .orElseThrow(() -> new IllegalStateException("This node does not lead its cluster"))
         .administration;
   }

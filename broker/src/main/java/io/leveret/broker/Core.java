@@ -13,6 +13,7 @@ import io.leveret.broker.cluster.Office;
 import io.leveret.broker.engine.Engine;
 import io.leveret.broker.engine.EngineOptions;
 import io.leveret.broker.engine.queue.QueueType;
+import io.leveret.broker.management.Desk;
 import io.leveret.broker.session.Connection;
 import io.leveret.broker.settings.Setting;
 import io.leveret.broker.settings.Settings;
@@ -25,22 +26,21 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The engine on a store, with its accounts and shovels. A single node has one for its whole life,
- * and a cluster's node one for each time that it leads.
+ * The engine on a store, with its accounts, shovels and management. A single node has one for its
+ * whole life, and a cluster's node one for each time that it leads.
  */
 final class Core implements Office {
-  final Store store;
-  final SystemTimers timers = new SystemTimers();
-  final Users users = new Users();
-  final Logins logins = new Logins(users);
-  final Engine engine;
+  private final SystemTimers timers = new SystemTimers();
+  private final Users users = new Users();
+  private final Logins logins = new Logins(users);
+  private final Engine engine;
   final Administration administration;
-  final Shovels shovels;
+  private final Shovels shovels;
   final Entrance entrance;
+  final Desk desk;
 
   /** Rebuilds what a store holds. Nothing runs on it until {@link #start}. */
   Core(Settings settings, Store store, long memoryBytes, boolean usersFollow) throws IOException {
-    this.store = store;
     try {
       this.engine = new Engine(store, timers, options(settings, store, memoryBytes));
       this.administration = new Administration(engine, store, users, settings, usersFollow);
@@ -51,6 +51,8 @@ final class Core implements Office {
     }
     this.shovels = new Shovels(administration);
     this.entrance = new Entrance(engine, users, logins);
+    this.desk =
+        new Desk(new Desk.Parts(engine, store, timers, users, logins, administration, shovels));
   }
 
   private static EngineOptions options(Settings settings, Store store, long memoryBytes) {
@@ -113,6 +115,7 @@ final class Core implements Office {
 
   @Override
   public void close() {
+    desk.close();
     endConnections();
     logins.close();
     engine.stopQueues();

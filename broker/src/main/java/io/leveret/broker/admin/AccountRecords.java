@@ -19,12 +19,12 @@ import java.util.NavigableMap;
 import java.util.stream.Collectors;
 
 /** How accounts are named and encoded as journal definitions: one for each, permissions and all. */
-final class AccountRecords {
+public final class AccountRecords {
   private static final String PREFIX = "user/";
 
   private AccountRecords() {}
 
-  static Map<String, Account> restore(NavigableMap<String, byte[]> definitions) {
+  public static Map<String, Account> restore(NavigableMap<String, byte[]> definitions) {
     return Catalog.under(PREFIX, definitions)
         .map(AccountRecords::decode)
         .collect(Collectors.toMap(account -> account.user().name(), account -> account));

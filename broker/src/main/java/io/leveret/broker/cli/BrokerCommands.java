@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -45,7 +46,8 @@ final class BrokerCommands {
     remote.print(
         overview,
         List.of(
-            "%s is %s.".formatted(overview.get("node"), overview.text("alarm", "running")),
+            "%s is %s.".formatted(overview.get("node"), overview.text("alarm", "running"))
+                + (overview.has("leader") ? " The leader is " + overview.get("leader") + "." : ""),
             "Queues: %s. Connections: %s. Consumers: %s."
                 .formatted(
                     overview.at("object_totals.queues"),
@@ -73,11 +75,14 @@ final class BrokerCommands {
     String name = kind.name().toLowerCase(Locale.ROOT);
     boolean byVhost =
         kind != Kind.CONNECTIONS && kind != Kind.CHANNELS && kind != Kind.TRANSACTIONS;
+    boolean byNode =
+        Set.of(Kind.CONNECTIONS, Kind.CHANNELS, Kind.MDBS, Kind.BRIDGES).contains(kind)
+            && remote.get("/whoami").has("node");
     remote.table(
         remote.get(byVhost ? remote.all(name) : Remote.path(name)).objects("items").stream()
             .filter(row -> byVhost || remote.vhost == null || remote.vhost.equals(row.get("vhost")))
             .toList(),
-        kind.columns.split(" ", -1));
+        ((byNode ? "node " : "") + kind.columns).split(" ", -1));
   }
 
   @Command(

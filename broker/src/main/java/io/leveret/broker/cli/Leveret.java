@@ -24,9 +24,12 @@ import picocli.CommandLine.ScopeType;
       AdminCommands.VhostCommands.class,
       AdminCommands.PermissionCommands.class,
       AdminCommands.PolicyCommands.class,
-      ShovelCommands.class
+      ShovelCommands.class,
+      NodeCommands.class
     })
 public final class Leveret implements Callable<Integer> {
+  private static final long READY_POLL_MS = 20;
+
   @Option(
       names = {"-h", "--help"},
       usageHelp = true,
@@ -57,6 +60,13 @@ public final class Leveret implements Callable<Integer> {
     try {
       Broker broker = Broker.start(Map.of());
       Runtime.getRuntime().addShutdownHook(new Thread(broker::close));
+      if (!broker.isReady()) {
+        System.out.println(
+            "Leveret waits for its cluster. See " + broker.managementUri() + "/health/ready");
+      }
+      while (!broker.isReady()) {
+        Thread.sleep(READY_POLL_MS);
+      }
       System.out.println("Leveret is ready on " + broker.amqpUri());
       System.out.println("Its console is on " + broker.managementUri());
     } catch (StartupException e) {

@@ -29,7 +29,9 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.Comparator;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -52,6 +54,7 @@ public final class Cluster implements AutoCloseable {
   private final Peers peers;
   private final Uplink uplink;
   private final Follower follower;
+  private final Replica replica;
   private final Node node;
 
   /**
@@ -83,7 +86,7 @@ public final class Cluster implements AutoCloseable {
         new Network(options.secret(), options.tls(), () -> identity(self, run, log), workers);
     parts.accept(network);
     this.peers = new Peers(network);
-    Replica replica =
+    this.replica =
         new Replica(
             options.dataDir(), disk, journal, log, new Backfill(peers, this::holders), this::fail);
     Donor donor = new Donor(options.dataDir(), replica, log, workers);
@@ -205,6 +208,25 @@ public final class Cluster implements AutoCloseable {
   /** Returns what runs on this node if it leads. */
   public Optional<Office> office() {
     return node.serving().map(Reign::office);
+  }
+
+  /** Tells whether this node has stopped keeping its copy of the data, until it is restarted. */
+  public boolean hasDroppedOut() {
+    return !node.status().trouble().isEmpty();
+  }
+
+  public boolean isShortOfSpace() {
+    return replica.isShortOfSpace();
+  }
+
+  /** Returns the heap that messages take on their way to and from this node's clients. */
+  public long relayedBytes() {
+    return uplink.heldBytes();
+  }
+
+  /** Gives the definitions in this node's copy of the data, which may be out of date. */
+  public CompletableFuture<NavigableMap<String, byte[]>> copiedDefinitions() {
+    return node.joined().isPresent() ? replica.definitions() : completedFuture(new TreeMap<>());
   }
 
   /** Lists the members, and the nodes in the settings that are none. */

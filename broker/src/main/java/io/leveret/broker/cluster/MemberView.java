@@ -27,6 +27,11 @@ public record MemberView(
     long lag,
     String trouble) {
 
+  /** Tells whether it runs and keeps its copy of the data. */
+  public boolean takesPart() {
+    return isMember && running && trouble.isEmpty();
+  }
+
   static List<MemberView> list(ClusterOptions options, Node node, Peers peers) {
     Status self = node.status();
     List<Status> running = Stream.concat(node.gossip.alive().stream(), Stream.of(self)).toList();

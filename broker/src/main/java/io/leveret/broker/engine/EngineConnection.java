@@ -149,6 +149,11 @@ final class EngineConnection implements Connection, ConnectionView {
   }
 
   @Override
+  public String id() {
+    return id;
+  }
+
+  @Override
   public String name() {
     Peer known = peer;
     return known == null

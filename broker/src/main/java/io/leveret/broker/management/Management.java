@@ -1,71 +1,103 @@
 package io.leveret.broker.management;
 
-import io.leveret.broker.access.Logins;
-import io.leveret.broker.access.Users;
-import io.leveret.broker.admin.Administration;
-import io.leveret.broker.engine.Engine;
+import io.leveret.broker.cluster.Cluster;
 import io.leveret.broker.management.api.Api;
-import io.leveret.broker.management.api.Context;
-import io.leveret.broker.management.http.Doorman;
+import io.leveret.broker.management.api.Nodes;
+import io.leveret.broker.management.definitions.StartupFile;
 import io.leveret.broker.management.http.HttpListener;
 import io.leveret.broker.management.http.Router;
+import io.leveret.broker.management.json.Json;
 import io.leveret.broker.management.metrics.NodeFacts;
-import io.leveret.broker.management.metrics.Sampler;
+import io.leveret.broker.management.peers.Front;
+import io.leveret.broker.management.peers.Switchboard;
+import io.leveret.broker.management.peers.Visits;
 import io.leveret.broker.session.Mdb;
 import io.leveret.broker.settings.Setting;
 import io.leveret.broker.settings.Settings;
 import io.leveret.broker.settings.StartupException;
-import io.leveret.broker.shovel.Shovels;
-import io.leveret.broker.store.Store;
+import io.leveret.broker.store.disk.Disk;
 import io.leveret.broker.tls.ServerTls;
 import io.leveret.broker.transfer.BridgeView;
-import io.leveret.broker.util.Timers;
+import io.leveret.broker.util.OwnedThreads;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The management port, and all that it serves. */
 public final class Management implements AutoCloseable {
-  private final Sampler sampler;
-  private final NodeFacts node;
-  private final Set<Mdb> mdbs = ConcurrentHashMap.newKeySet();
-  private final Set<BridgeView> bridges = ConcurrentHashMap.newKeySet();
-  private final HttpListener listener;
+  private static final int WORKERS = 4;
 
+  private final OwnedThreads threads = new OwnedThreads("leveret-management");
+  private final ExecutorService workers = Executors.newFixedThreadPool(WORKERS, threads);
+  private final NodeFacts node;
+  private final HttpListener listener;
+  private final @Nullable Switchboard switchboard;
+  private final @Nullable Front front;
+
+  /**
+   * Makes it, with no port open.
+   *
+   * @param messageBytes the part of the memory budget that is for messages
+   * @param desk gives that of the engine here, which in a cluster only the leader has
+   */
   public Management(
       Settings settings,
-      Engine engine,
-      Store journal,
-      Timers timers,
-      Users users,
-      Logins logins,
-      Administration administration,
-      Shovels shovels) {
-    this.sampler = new Sampler(engine, timers);
+      long messageBytes,
+      Disk disk,
+      @Nullable Cluster cluster,
+      Supplier<Optional<Desk>> desk) {
     this.node =
         new NodeFacts(
-            System.nanoTime(), settings.get(Setting.DISK_FREE_LIMIT), new ConcurrentHashMap<>());
+            new NodeFacts.Limits(messageBytes, settings.get(Setting.DISK_FREE_LIMIT)),
+            disk,
+            cluster,
+            () -> desk.get().map(Desk::running));
+    this.switchboard = cluster == null ? null : new Switchboard(cluster);
+    Nodes nodes = new Nodes(node, switchboard);
+    Supplier<Optional<Visits.Host>> host =
+        () -> desk.get().map(at -> at.host(nodes, workers, settings.get(Setting.AMQP_MAX_FRAME)));
+    if (switchboard == null) {
+      this.front = null;
+      this.listener = new HttpListener(node.name(), host.get().orElseThrow()::begin);
+    } else {
+      Visits.serve(switchboard, host);
+      this.front = new Front(switchboard, ownRoutes(nodes), workers);
+      this.listener = new HttpListener(node.name(), front::begin);
+    }
+  }
+
+  /** Returns the routes that a node serves whoever leads, and if none does. */
+  static Router ownRoutes(Nodes nodes) {
     Router router = new Router();
-    Doorman doorman = new Doorman(users, logins);
-    doorman.addTo(router);
-    Api.addTo(
-        router,
-        new Context(
-            engine,
-            journal,
-            users,
-            administration,
-            sampler,
-            node,
-            mdbs,
-            bridges,
-            shovels,
-            settings.get(Setting.AMQP_MAX_FRAME)));
+    Api.addOwn(router, nodes);
     new ConsoleFiles().addTo(router);
-    this.listener = new HttpListener(router, doorman);
+    return router;
+  }
+
+  /**
+   * Has a cluster's node load its definitions file through the leader. It is not ready until then.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // It ends only with an answer, or with the node.
+  public void loadThroughLeader(StartupFile file) {
+    if (front != null) {
+      node.setImporting(true);
+      front
+          .load(file.text())
+          .thenAccept(
+              answer -> {
+                file.report(
+                    answer.status() < 300
+                        ? null
+                        : Json.parseObject(answer.body(), Integer.MAX_VALUE).text("reason"));
+                node.setImporting(false);
+              });
+    }
   }
 
   /** Opens the port that the settings name, and returns its address as a browser takes it. */
@@ -103,20 +135,30 @@ public final class Management implements AutoCloseable {
    * ready.
    */
   public void announce(String protocol, InetSocketAddress address) {
-    node.listeners().put(protocol, address);
+    node.listeners.put(protocol, address);
+  }
+
+  /** Tells what the readiness probe does. */
+  public boolean isReady() {
+    return node.unready() == null;
   }
 
   public Set<Mdb> mdbs() {
-    return mdbs;
+    return node.mdbs;
   }
 
   public Set<BridgeView> bridges() {
-    return bridges;
+    return node.bridges;
   }
 
   @Override
   public void close() {
-    sampler.close();
+    if (switchboard != null && front != null) {
+      switchboard.close();
+      front.close();
+    }
+    workers.shutdownNow();
+    threads.join();
     listener.close();
   }
 }

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.PriorityQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -129,6 +130,11 @@ public final class Replica implements AutoCloseable {
     }
     notifyAll();
     return done;
+  }
+
+  /** Gives the definitions that have been applied so far. */
+  public CompletableFuture<NavigableMap<String, byte[]>> definitions() {
+    return after(Folder.BLANK, () -> folder.journal.definitions());
   }
 
   void fail(IOException cause) {

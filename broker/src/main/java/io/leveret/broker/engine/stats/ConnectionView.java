@@ -19,6 +19,9 @@ public interface ConnectionView {
 
   String name();
 
+  /** Returns the id that it was opened with, or else a number. */
+  String id();
+
   String vhostName();
 
   /** Returns its user, which is empty for code that is trusted in the broker's own JVM. */

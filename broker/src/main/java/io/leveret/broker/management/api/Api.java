@@ -6,9 +6,20 @@ import io.leveret.broker.management.http.Router;
 public final class Api {
   private Api() {}
 
+  /** Adds those that every node serves by itself. */
+  public static void addOwn(Router router, Nodes nodes) {
+    new HealthApi(nodes.self).addTo(router);
+    new NodesApi(nodes).addTo(router);
+    UsersApi.addWhoami(router, nodes.self);
+  }
+
+  /** Adds those that need the engine. */
   public static void addTo(Router router, Context broker) {
-    new HealthApi(broker).addTo(router);
-    new NodeApi(broker).addTo(router);
+    HealthApi.addEngineChecks(router, broker);
+    if (broker.node().cluster != null) {
+      NodesApi.addRemoval(router, broker.node().cluster);
+    }
+    new OverviewApi(broker).addTo(router);
     new TopologyApi(broker).addTo(router);
     new BindingsApi(broker).addTo(router);
     new MessagesApi(broker).addTo(router);

@@ -18,12 +18,13 @@ record BridgesApi(Context broker) {
     String vhost = request.hasPath("vhost") ? broker.vhost(request).name() : null;
     return Listing.ofJson(
         request,
-        broker.bridges().stream()
-            .filter(bridge -> vhost == null || vhost.equals(bridge.vhost()))
-            .map(BridgesApi::json));
+        broker
+            .nodes()
+            .gather(Nodes.Part.BRIDGES)
+            .filter(bridge -> vhost == null || vhost.equals(bridge.text("vhost"))));
   }
 
-  private static JsonObject json(BridgeView bridge) {
+  static JsonObject json(BridgeView bridge) {
     Worker.Status status = bridge.worker().status();
     return JsonObject.of("name", bridge.name())
         .put("vhost", bridge.vhost())

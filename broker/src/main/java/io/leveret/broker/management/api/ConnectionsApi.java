@@ -2,6 +2,7 @@ package io.leveret.broker.management.api;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.leveret.broker.cluster.relay.downlink.Host;
 import io.leveret.broker.engine.stats.ConnectionView;
 import io.leveret.broker.engine.stats.ConsumerStats;
 import io.leveret.broker.engine.stats.SessionView;
@@ -13,7 +14,6 @@ import io.leveret.broker.management.http.Response;
 import io.leveret.broker.management.http.Role;
 import io.leveret.broker.management.http.Router;
 import io.leveret.broker.management.json.JsonObject;
-import io.leveret.broker.management.metrics.NodeFacts;
 import io.leveret.broker.session.Peer;
 import java.util.List;
 import java.util.Locale;
@@ -163,7 +163,7 @@ record ConnectionsApi(Context broker) {
     return JsonObject.of("name", name)
         .put("vhost", connection.vhostName())
         .put("user", connection.user())
-        .put("node", NodeFacts.NAME)
+        .put("node", node(connection))
         .put("state", state.name().toLowerCase(Locale.ROOT))
         .putIfPresent(
             "state_reason",
@@ -207,7 +207,7 @@ record ConnectionsApi(Context broker) {
     return Figures.ofSessions(sum, sessions.stream().map(broker.sampler()::growth).toList());
   }
 
-  private static Stream<JsonObject> consumers(
+  private Stream<JsonObject> consumers(
       ConnectionView connection, SessionView session, Predicate<String> ofQueue) {
     return session.consumers().stream()
         .filter(consumer -> ofQueue.test(consumer.queue()))
@@ -225,7 +225,7 @@ record ConnectionsApi(Context broker) {
                             .put("number", session.number())
                             .put("connection_name", connection.name())
                             .put("user", connection.user())
-                            .put("node", NodeFacts.NAME))
+                            .put("node", node(connection)))
                     .put("ack_required", !consumer.spec().noAck())
                     .put("exclusive", consumer.spec().exclusive())
                     .put("prefetch_count", consumer.spec().prefetch())
@@ -233,6 +233,10 @@ record ConnectionsApi(Context broker) {
                     .put("active", consumer.active())
                     .put("activity_status", consumer.active() ? "up" : "waiting")
                     .put("messages_unacknowledged", consumer.unacked()));
+  }
+
+  private String node(ConnectionView connection) {
+    return Host.nodeOf(connection.id()).orElse(broker.node().name());
   }
 
   private static JsonObject where(ConnectionView connection) {

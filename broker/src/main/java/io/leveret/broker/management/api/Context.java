@@ -15,15 +15,12 @@ import io.leveret.broker.management.metrics.NodeFacts;
 import io.leveret.broker.management.metrics.Sampler;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.Connection;
-import io.leveret.broker.session.Mdb;
 import io.leveret.broker.session.ReplyCode;
 import io.leveret.broker.session.Session;
 import io.leveret.broker.shovel.Shovels;
 import io.leveret.broker.store.Store;
-import io.leveret.broker.transfer.BridgeView;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -37,9 +34,7 @@ public record Context(
     Users users,
     Administration administration,
     Sampler sampler,
-    NodeFacts node,
-    Set<Mdb> mdbs,
-    Set<BridgeView> bridges,
+    Nodes nodes,
     Shovels shovels,
     long maxFrameBytes) {
   private static final long WAIT_SECONDS = 60;
@@ -49,7 +44,7 @@ public record Context(
     try {
       return future.get(WAIT_SECONDS, TimeUnit.SECONDS);
     } catch (ExecutionException e) {
-      throw BrokerException.from(e);
+      throw e.getCause() instanceof HttpError refusal ? refusal : BrokerException.from(e);
     } catch (TimeoutException e) {
       throw new HttpError(
           503, "timeout", "The store has not answered in time; the change may still be made");
@@ -61,6 +56,11 @@ public record Context(
   static HttpError stopping() {
     Thread.currentThread().interrupt();
     return new HttpError(503, "unavailable", "The broker is stopping");
+  }
+
+  /** Returns the node that the engine runs on. */
+  NodeFacts node() {
+    return nodes.self;
   }
 
   /** Makes edits, and waits until they are durable. */

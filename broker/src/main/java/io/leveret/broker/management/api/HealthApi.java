@@ -1,37 +1,34 @@
 package io.leveret.broker.management.api;
 
+import io.leveret.broker.cluster.MemberView;
 import io.leveret.broker.management.http.Response;
 import io.leveret.broker.management.http.Role;
 import io.leveret.broker.management.http.Router;
 import io.leveret.broker.management.json.JsonObject;
+import io.leveret.broker.management.metrics.NodeFacts;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** The probes, and RabbitMQ's health checks. */
-record HealthApi(Context broker) {
+record HealthApi(NodeFacts node) {
   private static final String CHECKS = "GET /api/health/checks/";
 
   void addTo(Router router) {
     // An alarm fails neither probe: only consumers can end it, and they must still get in.
-    router.add("GET /health/live", Role.ANYONE, request -> verdict(storeFault()));
-    router.add("GET /health/ready", Role.ANYONE, request -> verdict(unready()));
-    for (String check : List.of("alarms", "local-alarms")) {
-      router.add(CHECKS + check, Role.MANAGEMENT, request -> verdict(broker.engine().alarm()));
-    }
+    router.add("GET /health/live", Role.ANYONE, request -> verdict(node.storeFault()));
+    router.add("GET /health/ready", Role.ANYONE, request -> verdict(node.unready()));
+    router.add(CHECKS + "local-alarms", Role.MANAGEMENT, request -> verdict(node.ownAlarm()));
     for (String check :
         List.of(
             "virtual-hosts",
             "is-in-service",
             "ready-to-serve-clients",
             "metadata-store/initialized")) {
-      router.add(CHECKS + check, Role.MANAGEMENT, request -> verdict(unready()));
+      router.add(CHECKS + check, Role.MANAGEMENT, request -> verdict(node.unready()));
     }
-    router.add(
-        CHECKS + "node-is-quorum-critical",
-        Role.MANAGEMENT,
-        request -> JsonObject.of("status", "ok").put("reason", "single node cluster"));
+    router.add(CHECKS + "node-is-quorum-critical", Role.MANAGEMENT, request -> quorum());
     router.add(
         CHECKS + "port-listener/:port",
         Role.MANAGEMENT,
@@ -39,9 +36,7 @@ record HealthApi(Context broker) {
             listener(
                 "port",
                 Integer.valueOf(request.path("port")),
-                broker.node().listeners().values().stream()
-                    .map(InetSocketAddress::getPort)
-                    .toList()));
+                node.listeners.values().stream().map(InetSocketAddress::getPort).toList()));
     router.add(
         CHECKS + "protocol-listener/:protocol",
         Role.MANAGEMENT,
@@ -53,22 +48,35 @@ record HealthApi(Context broker) {
                     .toLowerCase(Locale.ROOT)
                     .replaceFirst("^amqp-?0-?9-?1$", "amqp")
                     .replaceFirst("^amqps$", "amqp/ssl"),
-                List.copyOf(broker.node().listeners().keySet())));
+                List.copyOf(node.listeners.keySet())));
+  }
+
+  static void addEngineChecks(Router router, Context broker) {
+    router.add(CHECKS + "alarms", Role.MANAGEMENT, request -> verdict(broker.engine().alarm()));
     router.add(
         "GET /api/aliveness-test/:vhost",
         Role.MANAGEMENT,
         request -> {
           broker.grant(request);
-          return verdict(unready());
+          return verdict(broker.node().unready());
         });
   }
 
-  private @Nullable String storeFault() {
-    return broker.journal().isStopped() ? "the store has stopped" : null;
-  }
-
-  private @Nullable String unready() {
-    return broker.node().listeners().containsKey("amqp") ? storeFault() : "AMQP is not listening";
+  /** Fails if stopping this node would leave no majority. */
+  private Object quorum() {
+    List<MemberView> members = node.members();
+    if (members.size() <= 1) {
+      return JsonObject.of("status", "ok").put("reason", "single node cluster");
+    }
+    List<MemberView> voters = members.stream().filter(MemberView::votes).toList();
+    List<MemberView> others =
+        voters.stream().filter(voter -> !voter.name().equals(node.name())).toList();
+    long left = others.stream().filter(MemberView::takesPart).count();
+    return verdict(
+        others.size() == voters.size() || left > voters.size() / 2
+            ? null
+            : "without this node, only %d of %d nodes would be running, which is no majority"
+                .formatted(left, voters.size()));
   }
 
   private static Response listener(String kind, Object wanted, List<?> open) {

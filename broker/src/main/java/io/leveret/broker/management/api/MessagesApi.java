@@ -1,6 +1,7 @@
 package io.leveret.broker.management.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.leveret.broker.access.Grant;
 import io.leveret.broker.engine.Mover;
@@ -109,6 +110,7 @@ record MessagesApi(Context broker) {
                 try (connection) {
                   settle(session, sent ? mode : "ack_requeue_true");
                 }
+                return completedFuture(null);
               });
     } catch (RuntimeException | Error e) {
       connection.close();

@@ -14,10 +14,10 @@ import io.leveret.broker.management.json.JsonObject;
 import io.leveret.broker.session.Mdb;
 import io.leveret.broker.session.Transaction;
 import io.leveret.broker.util.Text;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** What an application server brings: MDBs, and XA branches that wait for their outcome. */
@@ -33,10 +33,11 @@ record ServerApi(Context broker) {
               broker.vhosts(request).stream().map(VirtualHost::name).collect(Collectors.toSet());
           return Listing.ofJson(
               request,
-              broker.mdbs().stream()
-                  .map(Mdb::status)
-                  .filter(mdb -> vhosts.contains(mdb.vhost()))
-                  .map(this::json));
+              broker
+                  .nodes()
+                  .gather(Nodes.Part.MDBS)
+                  .filter(mdb -> vhosts.contains(mdb.text("vhost")))
+                  .map(this::withBacklog));
         });
     router.add(
         "POST /api/mdbs/:vhost/:name/pause",
@@ -70,28 +71,28 @@ record ServerApi(Context broker) {
         request -> resolve(request, "rolled back", Transaction::rollback));
   }
 
-  private JsonObject json(Mdb.Status mdb) {
-    VirtualHost vhost = broker.engine().vhosts().get(mdb.vhost());
-    MessageQueue queue = vhost == null ? null : vhost.findQueue(mdb.queue());
+  static JsonObject json(Mdb.Status mdb) {
     return JsonObject.of("name", mdb.name())
         .put("vhost", mdb.vhost())
         .put("queue", mdb.queue())
         .put("state", mdb.paused() ? "paused" : mdb.holdUp() != null ? "held up" : "running")
         .putIfPresent("state_reason", mdb.holdUp())
         .put("busy_sessions", mdb.busySessions())
-        .put("max_sessions", mdb.maxSessions())
-        .put("messages_ready", queue == null ? 0 : queue.stats().ready());
+        .put("max_sessions", mdb.maxSessions());
+  }
+
+  private JsonObject withBacklog(JsonObject mdb) {
+    VirtualHost vhost = broker.engine().vhosts().get(mdb.text("vhost"));
+    MessageQueue queue = vhost == null ? null : vhost.findQueue(mdb.text("queue"));
+    return mdb.put("messages_ready", queue == null ? 0 : queue.stats().ready());
   }
 
   private Response setPaused(Request request, boolean paused) {
-    List<Mdb> named =
-        broker.mdbs().stream()
-            .filter(
-                mdb ->
-                    mdb.status().vhost().equals(request.path("vhost"))
-                        && mdb.status().name().equals(request.path("name")))
-            .toList();
-    HttpError.found(named.isEmpty() ? null : named).forEach(mdb -> mdb.setPaused(paused));
+    String only = request.query().textOrNull("node");
+    Predicate<String> nodes = node -> only == null || only.equals(node);
+    if (!broker.nodes().setPaused(nodes, request.path("vhost"), request.path("name"), paused)) {
+      throw HttpError.notFound();
+    }
     return logged(request, (paused ? "paused" : "resumed") + " the MDB");
   }
 

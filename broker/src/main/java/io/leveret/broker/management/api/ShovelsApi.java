@@ -9,7 +9,6 @@ import io.leveret.broker.management.http.Response;
 import io.leveret.broker.management.http.Role;
 import io.leveret.broker.management.http.Router;
 import io.leveret.broker.management.json.JsonObject;
-import io.leveret.broker.management.metrics.NodeFacts;
 import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.shovel.Shovel;
 import io.leveret.broker.shovel.ShovelSpec;
@@ -35,7 +34,7 @@ record ShovelsApi(Context broker) {
     router.addListing(
         "/api/shovels",
         Role.MONITORING,
-        request -> Listing.ofJson(request, shovels(request).map(ShovelsApi::json)));
+        request -> Listing.ofJson(request, shovels(request).map(this::json)));
     String one = "/api/shovels/vhost/:vhost/:name";
     router.add("GET " + one, Role.MONITORING, request -> json(shovel(request)));
     // RabbitMQ lets a monitor do this, which would undo the check on the parameter.
@@ -110,12 +109,12 @@ record ShovelsApi(Context broker) {
     return !request.hasPath(part) || request.path(part).equals(value);
   }
 
-  private static JsonObject json(Shovel shovel) {
+  private JsonObject json(Shovel shovel) {
     Worker.Status status = shovel.worker().status();
     JsonObject json =
         JsonObject.of("name", shovel.spec().name())
             .put("vhost", shovel.spec().vhost())
-            .put("node", NodeFacts.NAME)
+            .put("node", broker.node().name())
             .put("type", "dynamic")
             .put("timestamp", TIME.format(status.since()))
             .put(

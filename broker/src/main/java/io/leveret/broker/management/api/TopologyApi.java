@@ -1,5 +1,6 @@
 package io.leveret.broker.management.api;
 
+import io.leveret.broker.cluster.MemberView;
 import io.leveret.broker.engine.policy.AppliedPolicy;
 import io.leveret.broker.engine.policy.Policy;
 import io.leveret.broker.engine.queue.MessageQueue;
@@ -13,7 +14,6 @@ import io.leveret.broker.management.http.Response;
 import io.leveret.broker.management.http.Role;
 import io.leveret.broker.management.http.Router;
 import io.leveret.broker.management.json.JsonObject;
-import io.leveret.broker.management.metrics.NodeFacts;
 import io.leveret.broker.management.metrics.Sampler;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,7 +31,7 @@ record TopologyApi(Context broker) {
         "GET" + QUEUE,
         Role.MANAGEMENT,
         request ->
-            queue(broker.vhost(request), broker.queue(request, "name"))
+            queue(broker.vhost(request), broker.queue(request, "name"), placement())
                 .put(
                     "consumer_details",
                     new ConnectionsApi(broker)
@@ -93,6 +93,7 @@ record TopologyApi(Context broker) {
   }
 
   private Object queues(Request request) {
+    JsonObject placement = placement();
     List<Listing.Item> items = new ArrayList<>();
     for (VirtualHost vhost : broker.vhosts(request)) {
       vhost
@@ -101,7 +102,9 @@ record TopologyApi(Context broker) {
               queue ->
                   items.add(
                       new Listing.Item(
-                          vhost.name(), queue.spec().name(), () -> queue(vhost, queue))));
+                          vhost.name(),
+                          queue.spec().name(),
+                          () -> queue(vhost, queue, placement))));
     }
     return Listing.of(request, items.stream());
   }
@@ -125,7 +128,21 @@ record TopologyApi(Context broker) {
     return Response.put(existed);
   }
 
-  private JsonObject queue(VirtualHost vhost, MessageQueue queue) {
+  /** Every queue of a cluster has the same leader and members. */
+  private JsonObject placement() {
+    JsonObject json = JsonObject.of("node", broker.node().name());
+    List<MemberView> members =
+        broker.node().members().stream().filter(MemberView::isMember).toList();
+    return members.isEmpty()
+        ? json
+        : json.put("leader", broker.node().name())
+            .put("members", members.stream().map(MemberView::name).toList())
+            .put(
+                "online",
+                members.stream().filter(MemberView::takesPart).map(MemberView::name).toList());
+  }
+
+  private JsonObject queue(VirtualHost vhost, MessageQueue queue, JsonObject placement) {
     QueueStats stats = queue.stats();
     Sampler.Growth growth = broker.sampler().growth(queue);
     AppliedPolicy applied = queue.policy();
@@ -133,7 +150,6 @@ record TopologyApi(Context broker) {
         Export.queue(vhost, queue)
             .put("type", queue.config().type().toString())
             .put("exclusive", queue.spec().exclusive())
-            .put("node", NodeFacts.NAME)
             .put("state", "running")
             .put("internal", false)
             .put("consumers", stats.consumers())
@@ -143,6 +159,7 @@ record TopologyApi(Context broker) {
             .put("message_bytes_ready", stats.readyBytes())
             .put("messages_delayed", stats.delayed())
             .putIfPresent("message_stats", Figures.ofQueue(stats.tally(), growth));
+    json.fields().putAll(placement.fields());
     return Figures.depth(json, stats.ready(), stats.unacked(), List.of(growth));
   }
 

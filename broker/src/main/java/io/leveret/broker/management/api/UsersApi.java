@@ -10,20 +10,25 @@ import io.leveret.broker.management.http.Response;
 import io.leveret.broker.management.http.Role;
 import io.leveret.broker.management.http.Router;
 import io.leveret.broker.management.json.JsonObject;
+import io.leveret.broker.management.metrics.NodeFacts;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Users and their permissions. No listing here shows the hash of a password. */
 record UsersApi(Context broker) {
-  void addTo(Router router) {
+  static void addWhoami(Router router, NodeFacts node) {
     router.add(
         "GET /api/whoami",
         Role.MANAGEMENT,
         request ->
             JsonObject.of("name", request.user())
                 .put("tags", request.account().user().tags())
-                .put("is_internal_user", true));
+                .put("is_internal_user", true)
+                .putIfPresent("node", node.cluster == null ? null : node.name()));
+  }
+
+  void addTo(Router router) {
     router.add(
         "GET /api/users",
         Role.ADMINISTRATOR,

@@ -1,6 +1,7 @@
 package io.leveret.broker.management.api;
 
 import io.leveret.broker.admin.Edit;
+import io.leveret.broker.cluster.MemberView;
 import io.leveret.broker.engine.policy.Policy;
 import io.leveret.broker.engine.topology.VirtualHost;
 import io.leveret.broker.management.definitions.Entries;
@@ -12,7 +13,6 @@ import io.leveret.broker.management.http.Response;
 import io.leveret.broker.management.http.Role;
 import io.leveret.broker.management.http.Router;
 import io.leveret.broker.management.json.JsonObject;
-import io.leveret.broker.management.metrics.NodeFacts;
 import io.leveret.broker.management.metrics.Sampler;
 import io.leveret.broker.management.metrics.Totals;
 import java.util.ArrayList;
@@ -152,13 +152,21 @@ record VhostsApi(Context broker) {
         : JsonObject.of("not_supported", definitions.unsupported());
   }
 
+  private JsonObject states() {
+    JsonObject states = JsonObject.of(broker.node().name(), "running");
+    broker.node().members().stream()
+        .filter(MemberView::isMember)
+        .forEach(member -> states.put(member.name(), member.running() ? "running" : "nodedown"));
+    return states;
+  }
+
   private JsonObject json(VirtualHost vhost) {
     Totals totals = Totals.of(broker.engine(), vhost);
     List<Sampler.Growth> growth = List.of(broker.sampler().growth(vhost));
     return Figures.depth(Export.vhost(vhost), totals.ready(), totals.unacked(), growth)
         .put("tracing", false)
         .put("protected_from_deletion", false)
-        .put("cluster_state", JsonObject.of(NodeFacts.NAME, "running"))
+        .put("cluster_state", states())
         .put("message_stats", Figures.ofSessions(totals.traffic(), growth));
   }
 }

@@ -1,5 +1,6 @@
 package io.leveret.broker.management.definitions;
 
+import static java.lang.System.Logger.Level.ERROR;
 import static java.lang.System.Logger.Level.INFO;
 
 import io.leveret.broker.admin.Administration;
@@ -17,7 +18,8 @@ import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /** The definitions file that is loaded at every start. */
-public record StartupFile(Path path, Import definitions) {
+@SuppressWarnings("ArrayRecordComponent") // It is never changed or compared.
+public record StartupFile(Path path, byte[] text, Import definitions) {
   private static final System.Logger LOG = System.getLogger(StartupFile.class.getName());
 
   /** Reads the file that the settings name, if they name one. */
@@ -30,7 +32,8 @@ public record StartupFile(Path path, Import definitions) {
                 if (Files.size(path) > Import.MAX_BYTES) {
                   throw failure(path, "it is larger than " + Import.MAX_BYTES + " bytes");
                 }
-                return new StartupFile(path, new Import(Files.readAllBytes(path), null));
+                byte[] text = Files.readAllBytes(path);
+                return new StartupFile(path, text, new Import(text, null));
               } catch (IOException e) {
                 throw failure(
                     path,
@@ -44,9 +47,18 @@ public record StartupFile(Path path, Import definitions) {
   public void applyTo(Administration administration) {
     try {
       definitions.applyTo(administration).join();
-      LOG.log(INFO, "Loaded the definitions in " + path);
+      report(null);
     } catch (IllegalArgumentException | BrokerException | CompletionException e) {
       throw failure(path, e.getMessage());
+    }
+  }
+
+  /** Logs that it has been loaded, or why a cluster's leader has refused it. */
+  public void report(@Nullable String refusal) {
+    if (refusal == null) {
+      LOG.log(INFO, "Loaded the definitions in " + path);
+    } else {
+      LOG.log(ERROR, failure(path, refusal).getMessage());
     }
   }
 

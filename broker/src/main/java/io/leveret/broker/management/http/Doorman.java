@@ -6,60 +6,56 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.leveret.broker.access.Account;
 import io.leveret.broker.access.Logins;
 import io.leveret.broker.access.User;
-import io.leveret.broker.access.Users;
 import io.leveret.broker.management.json.JsonObject;
-import io.leveret.broker.util.Names;
 import io.netty.handler.codec.http.HttpHeaders;
 import java.net.InetAddress;
 import java.util.Base64;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Decides who a request is from: by its password, or by a token that the console got for one. There
  * are no cookies, so a browser sends nothing on another site's behalf. Thread-safe.
  */
 public final class Doorman {
-  private static final int MAX_TOKENS_PER_USER = 32;
-  private static final long TOKEN_NS = TimeUnit.HOURS.toNanos(8);
+  public static final String PATH = "/api/login";
 
-  private record Pass(Account account, long issuedNs) {}
-
-  private final Users users;
   private final Logins logins;
-  private final Map<String, Pass> passes = new LinkedHashMap<>();
+  private final Passes passes;
 
-  public Doorman(Users users, Logins logins) {
-    this.users = users;
+  public Doorman(Logins logins, Passes passes) {
     this.logins = logins;
+    this.passes = passes;
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // A handler may answer with a future.
   public void addTo(Router router) {
     router.add(
-        "POST /api/login",
+        "POST " + PATH,
         Role.MANAGEMENT,
         request -> {
           // A token that could get the next one would never end.
           if (credentials(request.header("authorization", ""), "Basic ").isEmpty()) {
             throw refusal();
           }
-          return JsonObject.of("token", issue(request.account()));
+          return passes.issue(request.account()).thenApply(token -> JsonObject.of("token", token));
         });
     router.add(
-        "DELETE /api/login",
+        "DELETE " + PATH,
         Role.MANAGEMENT,
-        request -> revoke(credentials(request.header("authorization", ""), "Bearer ")));
+        request ->
+            passes
+                .revoke(credentials(request.header("authorization", ""), "Bearer "))
+                .thenApply(revoked -> Response.NO_CONTENT));
   }
 
   /** Gives the account, or fails. Cancel the future if the client goes. */
-  CompletableFuture<Account> identify(HttpHeaders headers, InetAddress from) {
+  @SuppressWarnings("FutureReturnValueIgnored") // The outcome itself goes to the caller.
+  public CompletableFuture<Account> identify(Head head) {
+    HttpHeaders headers = head.headers();
+    InetAddress from = head.from();
     checkSameSite(headers);
     String authorization = headers.get("authorization", "");
-    Account account = holder(credentials(authorization, "Bearer "));
+    Account account = passes.holder(credentials(authorization, "Bearer "));
     if (account != null) {
       checkGuest(account.user().name(), headers, from);
       return completedFuture(account);
@@ -76,10 +72,17 @@ public final class Doorman {
       throw refusal();
     }
     checkGuest(login[0], headers, from);
-    return logins.byPassword(login[0], login[1], from);
+    CompletableFuture<Account> checked = logins.byPassword(login[0], login[1], from);
+    CompletableFuture<Account> verdict =
+        checked.exceptionally(
+            failure -> {
+              throw refusal();
+            });
+    verdict.whenComplete((known, failure) -> checked.cancel(false));
+    return verdict;
   }
 
-  static HttpError refusal() {
+  private static HttpError refusal() {
     return new HttpError(401, "not_authorized", "Not_Authorized");
   }
 
@@ -117,41 +120,5 @@ public final class Doorman {
     return authorization.regionMatches(true, 0, scheme, 0, scheme.length())
         ? authorization.substring(scheme.length()).strip()
         : "";
-  }
-
-  private synchronized String issue(Account account) {
-    passes.values().removeIf(pass -> current(pass) == null);
-    List<String> own =
-        passes.entrySet().stream()
-            .filter(pass -> pass.getValue().account.isSameUser(account))
-            .map(Map.Entry::getKey)
-            .toList();
-    if (own.size() >= MAX_TOKENS_PER_USER) {
-      passes.remove(own.get(0));
-    }
-    String token = Names.random("");
-    passes.put(token, new Pass(account, System.nanoTime()));
-    return token;
-  }
-
-  private synchronized Response revoke(String token) {
-    passes.remove(token);
-    return Response.NO_CONTENT;
-  }
-
-  private synchronized @Nullable Account holder(String token) {
-    Pass pass = passes.get(token);
-    return pass == null ? null : current(pass);
-  }
-
-  /** A pass ends with its time, its user or its password. */
-  private @Nullable Account current(Pass pass) {
-    Account now = users.all().get(pass.account.user().name());
-    return now != null
-            && now.isSameUser(pass.account)
-            && now.user().password().equals(pass.account.user().password())
-            && System.nanoTime() - pass.issuedNs < TOKEN_NS
-        ? now
-        : null;
   }
 }

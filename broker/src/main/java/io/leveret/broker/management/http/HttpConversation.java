@@ -3,7 +3,6 @@ package io.leveret.broker.management.http;
 import static java.lang.System.Logger.Level.DEBUG;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.leveret.broker.access.Account;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -21,9 +20,9 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
-import io.netty.handler.codec.http.QueryStringDecoder;
 import io.netty.util.ReferenceCountUtil;
 import java.io.ByteArrayOutputStream;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -31,7 +30,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,14 +53,13 @@ final class HttpConversation extends ChannelInboundHandlerAdapter {
           "cache-control",
           "no-store");
 
-  private record Call(
-      HttpRequest head, Router.Route route, Request request, ByteArrayOutputStream body) {}
+  private record Begun(HttpRequest head, Call call, ByteArrayOutputStream body) {}
 
   private final HttpListener server;
   private final Channel socket;
   private final Deque<Object> unread = new ArrayDeque<>();
-  private @Nullable Call call;
-  private Future<?> login = completedFuture(null);
+  private @Nullable Begun begun;
+  private int maxBodyBytes;
   private Future<?> timer = completedFuture(null);
   private int heldBytes;
   private boolean busy;
@@ -83,7 +80,7 @@ final class HttpConversation extends ChannelInboundHandlerAdapter {
   @Override
   public void channelInactive(ChannelHandlerContext context) {
     ended = true;
-    login.cancel(false);
+    abandon();
     timer.cancel(false);
     releaseBody();
     read();
@@ -119,10 +116,10 @@ final class HttpConversation extends ChannelInboundHandlerAdapter {
     if (part instanceof HttpRequest head) {
       begin(head);
     }
-    Call current = call;
+    Begun current = begun;
     if (part instanceof HttpContent content && current != null) {
       int more = content.content().readableBytes();
-      checkSize(current.route, (long) heldBytes + more);
+      HttpError.checkSize((long) heldBytes + more, maxBodyBytes);
       server.hold(more);
       heldBytes += more;
       current.body.writeBytes(ByteBufUtil.getBytes(content.content()));
@@ -133,55 +130,37 @@ final class HttpConversation extends ChannelInboundHandlerAdapter {
   }
 
   private void begin(HttpRequest head) {
-    QueryStringDecoder uri = new QueryStringDecoder(head.uri());
-    Router.Match match = server.router.find(head.method().name(), uri.rawPath());
-    checkSize(match.route(), HttpUtil.getContentLength(head, 0L));
-    Call begun =
-        new Call(
-            head,
-            match.route(),
-            new Request(head.headers(), match.names(), uri.parameters()),
-            new ByteArrayOutputStream());
-    call = begun;
-    if (begun.route.role() != Role.ANYONE) {
-      CompletableFuture<Account> identified =
-          server.doorman.identify(
-              head.headers(), ((InetSocketAddress) socket.remoteAddress()).getAddress());
-      login = identified;
-      busy = true;
-      identified.whenCompleteAsync((account, failure) -> admit(begun, account), socket.eventLoop());
-    }
+    InetAddress from = ((InetSocketAddress) socket.remoteAddress()).getAddress();
+    Call call =
+        server.service.apply(
+            new Head(head.method().name(), head.uri(), head.headers(), from, server.node));
+    begun = new Begun(head, call, new ByteArrayOutputStream());
+    busy = true;
+    call.admit()
+        .whenCompleteAsync((limit, refusal) -> admit(head, limit, refusal), socket.eventLoop());
   }
 
-  private void admit(Call begun, @Nullable Account account) {
+  private void admit(HttpRequest head, Integer limit, @Nullable Throwable refusal) {
     busy = false;
-    try {
-      if (account == null) {
-        throw Doorman.refusal();
-      }
-      begun.route.role().check(account);
-      begun.request.account = account;
-      if (HttpUtil.is100ContinueExpected(begun.head)) {
+    if (refusal != null) {
+      refuse(head, HttpError.from(refusal));
+    } else {
+      maxBodyBytes = limit;
+      if (HttpUtil.is100ContinueExpected(head)) {
         socket.writeAndFlush(
             new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
       }
-    } catch (HttpError refusal) {
-      refuse(begun.head, refusal);
     }
     read();
   }
 
-  private void run(Call whole) {
-    call = null;
+  private void run(Begun whole) {
+    begun = null;
     busy = true;
     timer.cancel(false);
-    whole.request.body = whole.body.toByteArray();
-    CompletableFuture.supplyAsync(
-            () -> {
-              Object answer = whole.route.handler().handle(whole.request);
-              return answer instanceof Response response ? response : Response.json(200, answer);
-            },
-            whole.route.role() == Role.ANYONE ? socket.eventLoop() : server.workers)
+    whole
+        .call
+        .run(whole.body.toByteArray())
         .exceptionally(failure -> HttpError.from(failure).response())
         .thenAcceptAsync(
             response -> answer(response, HttpUtil.isKeepAlive(whole.head)), socket.eventLoop());
@@ -192,19 +171,19 @@ final class HttpConversation extends ChannelInboundHandlerAdapter {
     releaseBody();
     closeIn(PATIENCE_SECONDS);
     FullHttpResponse whole = encode(response, keepAlive);
-    Consumer<Boolean> receipt = response.receipt;
+    Response.Receipt receipt = response.receipt();
     if (receipt == null) {
       finish(whole, keepAlive);
       return;
     }
-    int last = response.body.length - 1;
-    HttpObject end = new DefaultLastHttpContent(Unpooled.wrappedBuffer(response.body, last, 1));
+    int last = response.body().length - 1;
+    HttpObject end = new DefaultLastHttpContent(Unpooled.wrappedBuffer(response.body(), last, 1));
     socket.write(new DefaultHttpResponse(whole.protocolVersion(), whole.status(), whole.headers()));
     CompletableFuture<Boolean> sent = new CompletableFuture<>();
     socket
         .writeAndFlush(new DefaultHttpContent(whole.content().writerIndex(last)))
         .addListener(written -> sent.complete(written.isSuccess()));
-    sent.thenAcceptAsync(receipt, server.workers)
+    sent.thenCompose(receipt::sent)
         .whenCompleteAsync(
             (done, failure) -> {
               if (failure == null) {
@@ -234,11 +213,11 @@ final class HttpConversation extends ChannelInboundHandlerAdapter {
   private void refuse(@Nullable HttpRequest head, HttpError error) {
     Response response = error.response();
     // The console has its own form, and must not bring up the browser's.
-    if (response.status == 401 && head != null && !head.headers().contains("authorization")) {
+    if (response.status() == 401 && head != null && !head.headers().contains("authorization")) {
       response = response.with("www-authenticate", "Basic realm=\"Leveret Management\"");
     }
     ended = true;
-    call = null;
+    abandon();
     releaseBody();
     closeIn(LINGER_SECONDS);
     socket.writeAndFlush(encode(response, false));
@@ -248,21 +227,19 @@ final class HttpConversation extends ChannelInboundHandlerAdapter {
     FullHttpResponse encoded =
         new DefaultFullHttpResponse(
             HttpVersion.HTTP_1_1,
-            HttpResponseStatus.valueOf(response.status),
-            Unpooled.wrappedBuffer(response.body));
+            HttpResponseStatus.valueOf(response.status()),
+            Unpooled.wrappedBuffer(response.body()));
     GUARDS.forEach(encoded.headers()::set);
-    response.headers.forEach(encoded.headers()::set);
-    HttpUtil.setContentLength(encoded, response.body.length);
+    response.headers().forEach(encoded.headers()::set);
+    HttpUtil.setContentLength(encoded, response.body().length);
     HttpUtil.setKeepAlive(encoded, keepAlive);
     return encoded;
   }
 
-  private static void checkSize(Router.Route route, long bytes) {
-    if (bytes > route.maxBodyBytes()) {
-      throw new HttpError(
-          413,
-          "too_large",
-          "The body of this request may have %d bytes at most".formatted(route.maxBodyBytes()));
+  private void abandon() {
+    if (begun != null) {
+      begun.call.abandon();
+      begun = null;
     }
   }
 

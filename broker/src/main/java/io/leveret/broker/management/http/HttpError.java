@@ -1,12 +1,17 @@
 package io.leveret.broker.management.http;
 
+import static io.leveret.broker.session.ReplyCode.ACCESS_REFUSED;
+import static io.leveret.broker.session.ReplyCode.CONNECTION_FORCED;
+import static io.leveret.broker.session.ReplyCode.INTERNAL_ERROR;
 import static io.leveret.broker.session.ReplyCode.NOT_ALLOWED;
 import static io.leveret.broker.session.ReplyCode.NOT_FOUND;
 import static java.lang.System.Logger.Level.ERROR;
 
 import io.leveret.broker.management.json.JsonObject;
 import io.leveret.broker.session.BrokerException;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /** A refusal, with the status and the two words of RabbitMQ's error bodies. */
@@ -37,7 +42,16 @@ public final class HttpError extends RuntimeException {
     return thing;
   }
 
-  static HttpError from(Throwable thrown) {
+  static void checkSize(long bytes, int maxBytes) {
+    if (bytes > maxBytes) {
+      throw new HttpError(
+          413,
+          "too_large",
+          "The body of this request may have %d bytes at most".formatted(maxBytes));
+    }
+  }
+
+  public static HttpError from(Throwable thrown) {
     Throwable failure =
         thrown instanceof CompletionException && thrown.getCause() != null
             ? thrown.getCause()
@@ -47,6 +61,9 @@ public final class HttpError extends RuntimeException {
     } else if (failure instanceof IllegalArgumentException
         || failure instanceof java.time.DateTimeException) {
       return new HttpError(400, "bad_request", String.valueOf(failure.getMessage()));
+    } else if (failure instanceof RejectedExecutionException
+        || failure instanceof CancellationException) {
+      return new HttpError(503, "unavailable", "The broker is stopping, or the client has gone");
     } else if (failure instanceof BrokerException refusal) {
       return switch (refusal.code()) {
         case ACCESS_REFUSED, NOT_ALLOWED -> notAuthorised(refusal.reason());
@@ -60,7 +77,19 @@ public final class HttpError extends RuntimeException {
     return new HttpError(500, "internal_error", "The broker's log says what went wrong");
   }
 
-  Response response() {
+  public int status() {
+    return status;
+  }
+
+  public String error() {
+    return error;
+  }
+
+  public String reason() {
+    return String.valueOf(getMessage());
+  }
+
+  public Response response() {
     return Response.json(status, JsonObject.of("error", error).put("reason", getMessage()));
   }
 }

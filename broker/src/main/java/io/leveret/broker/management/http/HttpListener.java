@@ -18,23 +18,18 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashSet;
 import java.util.Set;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
 /** The management port. It shares no thread with the message path. */
 public final class HttpListener implements AutoCloseable {
-  private static final int WORKERS = 4;
   private static final int MAX_CLIENTS = 1_000;
   private static final long MAX_HELD_BYTES = 64 << 20;
 
-  final Router router;
-  final Doorman doorman;
-
-  private final OwnedThreads workerThreads = new OwnedThreads("leveret-management");
-  final ExecutorService workers = Executors.newFixedThreadPool(WORKERS, workerThreads);
+  final String node;
+  final Function<Head, Call> service;
 
   private final OwnedThreads loopThreads =
       new OwnedThreads("leveret-http", FastThreadLocalThread::new);
@@ -45,9 +40,10 @@ public final class HttpListener implements AutoCloseable {
   private final Set<Channel> clients = new LinkedHashSet<>();
   private long heldBytes;
 
-  public HttpListener(Router router, Doorman doorman) {
-    this.router = router;
-    this.doorman = doorman;
+  /** Takes this node's name, and what starts a request, or throws its refusal. */
+  public HttpListener(String node, Function<Head, Call> service) {
+    this.node = node;
+    this.service = service;
   }
 
   /** Listens on an address, with TLS or without, and returns it with the port that it got. */
@@ -107,8 +103,6 @@ public final class HttpListener implements AutoCloseable {
 
   @Override
   public void close() {
-    workers.shutdownNow();
-    workerThreads.join();
     loop.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
     loopThreads.join();
   }

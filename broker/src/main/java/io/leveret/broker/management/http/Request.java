@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.leveret.broker.access.Account;
 import io.leveret.broker.management.json.Json;
 import io.leveret.broker.management.json.JsonObject;
-import io.netty.handler.codec.http.HttpHeaders;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -14,14 +13,14 @@ import org.jspecify.annotations.Nullable;
 public final class Request {
   private static final int MAX_JSON_VALUES = 100_000;
 
-  private final HttpHeaders headers;
+  private final Head head;
   private final Map<String, String> path;
   private final Map<String, List<String>> query;
   @Nullable Account account;
   byte[] body = {};
 
-  Request(HttpHeaders headers, Map<String, String> path, Map<String, List<String>> query) {
-    this.headers = headers;
+  Request(Head head, Map<String, String> path, Map<String, List<String>> query) {
+    this.head = head;
     this.path = path;
     this.query = query;
   }
@@ -32,6 +31,11 @@ public final class Request {
 
   public String user() {
     return account().user().name();
+  }
+
+  /** Returns the node whose port it came to. */
+  public String node() {
+    return head.node();
   }
 
   public boolean is(Role role) {
@@ -56,7 +60,7 @@ public final class Request {
   }
 
   public String header(String name, String otherwise) {
-    return headers.get(name, otherwise);
+    return head.headers().get(name, otherwise);
   }
 
   public byte[] body() {

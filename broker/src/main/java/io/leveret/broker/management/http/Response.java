@@ -3,29 +3,28 @@ package io.leveret.broker.management.http;
 import io.leveret.broker.management.json.Json;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** An answer. A handler may also return any other value, which is sent as JSON with status 200. */
-public final class Response {
+/**
+ * An answer. A handler may also return any other value, which is sent as JSON with status 200.
+ *
+ * @param receipt hears whether the body, which must not be empty, has gone out. Its last byte waits
+ *     for that, so a client that has the whole answer also sees what the receipt did
+ */
+@SuppressWarnings("ArrayRecordComponent") // It is never changed or compared.
+public record Response(
+    int status, Map<String, String> headers, byte[] body, @Nullable Receipt receipt) {
   public static final Response CREATED = new Response(201, Map.of(), new byte[0]);
   public static final Response NO_CONTENT = new Response(204, Map.of(), new byte[0]);
 
-  final int status;
-  final Map<String, String> headers;
-  final byte[] body;
-  final @Nullable Consumer<Boolean> receipt;
-
-  private Response(int status, Map<String, String> headers, byte[] body) {
-    this(status, headers, body, null);
+  /** A handler's runs on a worker. */
+  public interface Receipt {
+    CompletableFuture<Void> sent(boolean whole);
   }
 
-  private Response(
-      int status, Map<String, String> headers, byte[] body, @Nullable Consumer<Boolean> receipt) {
-    this.receipt = receipt;
-    this.status = status;
-    this.headers = headers;
-    this.body = body;
+  public Response(int status, Map<String, String> headers, byte[] body) {
+    this(status, headers, body, null);
   }
 
   public static Response of(int status, String type, byte[] body) {
@@ -47,11 +46,7 @@ public final class Response {
     return new Response(status, more, body, receipt);
   }
 
-  /**
-   * Has a worker told whether the body, which must not be empty, has gone out. Its last byte waits
-   * for that, so a client that has the whole answer also sees what the receipt did.
-   */
-  public Response withReceipt(Consumer<Boolean> sent) {
+  public Response withReceipt(Receipt sent) {
     return new Response(status, headers, body, sent);
   }
 }

@@ -13,12 +13,16 @@ import org.jspecify.annotations.Nullable;
 public final class Router {
   private static final int MAX_BODY_BYTES = 1 << 20;
 
-  /** Gives a {@link Response}, or a value to send as JSON. */
+  /** Gives a {@link Response}, a value to send as JSON, or a future of either. */
   public interface Handler {
     Object handle(Request request);
   }
 
-  record Route(String method, List<String> pattern, Role role, int maxBodyBytes, Handler handler) {}
+  record Route(String method, List<String> pattern, Role role, int maxBodyBytes, Handler handler) {
+    boolean takes(String asked) {
+      return method.equals(asked.equals("HEAD") ? "GET" : asked);
+    }
+  }
 
   record Match(Route route, Map<String, String> names) {}
 
@@ -40,16 +44,18 @@ public final class Router {
     add("GET " + path + "/:vhost", role, handler);
   }
 
+  boolean has(String method, String rawPath) {
+    List<String> asked = decode(rawPath);
+    return routes.stream()
+        .anyMatch(route -> route.takes(method) && match(route.pattern, asked) != null);
+  }
+
   Match find(String method, String rawPath) {
-    // Split first, as the default vhost is %2F. In a path, a plus is a plus.
-    List<String> asked =
-        segments(rawPath).stream()
-            .map(part -> URLDecoder.decode(part.replace("+", "%2B"), UTF_8))
-            .toList();
+    List<String> asked = decode(rawPath);
     boolean known = false;
     for (Route route : routes) {
       Map<String, String> names = match(route.pattern, asked);
-      if (names != null && route.method.equals(method.equals("HEAD") ? "GET" : method)) {
+      if (names != null && route.takes(method)) {
         return new Match(route, names);
       }
       known |= names != null;
@@ -72,6 +78,13 @@ public final class Router {
       }
     }
     return names;
+  }
+
+  /** Splits first, as the default vhost is %2F. In a path, a plus is a plus. */
+  private static List<String> decode(String rawPath) {
+    return segments(rawPath).stream()
+        .map(part -> URLDecoder.decode(part.replace("+", "%2B"), UTF_8))
+        .toList();
   }
 
   private static List<String> segments(String path) {

@@ -1,13 +1,12 @@
 package io.leveret.broker.management.metrics;
 
+import io.leveret.broker.cluster.MemberView;
 import io.leveret.broker.engine.Engine;
 import io.leveret.broker.engine.stats.ConnectionView;
 import io.leveret.broker.engine.stats.Count;
 import io.leveret.broker.engine.stats.QueueStats;
 import io.leveret.broker.engine.stats.Tally;
 import io.leveret.broker.engine.topology.VirtualHost;
-import io.leveret.broker.session.Mdb;
-import io.leveret.broker.store.Store;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
@@ -16,7 +15,6 @@ import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,21 +25,28 @@ public final class Prometheus {
 
   private static final Labels PROTOCOL = Labels.of("protocol", "amqp091");
 
-  private final Engine engine;
   private final Map<String, GaugeSnapshot.Builder> gauges = new HashMap<>();
   private final Map<String, CounterSnapshot.Builder> counters = new HashMap<>();
 
-  private Prometheus(Engine engine) {
-    this.engine = engine;
-  }
+  private Prometheus() {}
 
-  /** Gives the sums over all queues, or with {@code perObject} each queue and exchange. */
-  public static byte[] scrape(
-      Engine engine, Store journal, NodeFacts node, Collection<Mdb> mdbs, boolean perObject) {
-    Prometheus scrape = new Prometheus(engine);
+  /**
+   * Gives the sums over all queues, or with {@code perObject} each queue and exchange. In a cluster
+   * only the leader gives those, so that a sum over the nodes counts each message once.
+   */
+  public static byte[] scrape(NodeFacts node, boolean perObject) {
+    Prometheus scrape = new Prometheus();
     try {
-      scrape.node(journal, node, mdbs);
-      scrape.messages(perObject);
+      scrape.node(node);
+      if (node.cluster != null) {
+        scrape.cluster(node.name(), node.members());
+      }
+      node.engine()
+          .ifPresent(
+              engine -> {
+                scrape.clients(engine);
+                scrape.messages(engine, perObject);
+              });
       MetricSnapshots.Builder all = MetricSnapshots.builder();
       scrape.gauges.values().forEach(gauge -> all.metricSnapshot(gauge.build()));
       scrape.counters.values().forEach(counter -> all.metricSnapshot(counter.build()));
@@ -53,45 +58,67 @@ public final class Prometheus {
     }
   }
 
-  private void node(Store journal, NodeFacts node, Collection<Mdb> mdbs) {
+  private void node(NodeFacts node) {
     gauge(
         "rabbitmq_identity_info",
         "The node and its cluster",
-        Labels.of("rabbitmq_node", NodeFacts.NAME, "rabbitmq_cluster", NodeFacts.CLUSTER),
+        Labels.of("rabbitmq_node", node.name(), "rabbitmq_cluster", NodeFacts.CLUSTER),
         1);
     gauge(
         "rabbitmq_erlang_uptime_seconds", "Time since the broker started", node.uptimeMs() / 1000);
-    gauge("rabbitmq_process_resident_memory_bytes", "Heap that messages take", engine.memoryUsed());
+    gauge("rabbitmq_process_resident_memory_bytes", "Heap that messages take", node.memoryUsed());
     gauge(
         "rabbitmq_resident_memory_limit_bytes",
         "The memory budget for messages",
-        engine.memoryLimit());
+        node.limits.memoryBytes());
     gauge(
         "rabbitmq_disk_space_available_bytes",
         "Free space in the data folder",
-        NodeFacts.freeDiskBytes(journal));
+        node.freeDiskBytes());
     gauge(
         "rabbitmq_disk_space_available_limit_bytes",
         "Free space below which publishers wait",
-        node.diskLimitBytes());
+        node.limits.diskReserveBytes());
     gauge(
         "rabbitmq_alarms_memory_used_watermark",
         "1 during a memory alarm",
-        NodeFacts.hasAlarm(engine, "memory") ? 1 : 0);
+        node.hasMemoryAlarm() ? 1 : 0);
     gauge(
         "rabbitmq_alarms_free_disk_space_watermark",
         "1 during a disk alarm",
-        NodeFacts.hasAlarm(engine, "disk") ? 1 : 0);
-    gauge("leveret_store_stopped", "1 once the store has failed", journal.isStopped() ? 1 : 0);
+        node.hasDiskAlarm() ? 1 : 0);
+    gauge(
+        "leveret_store_stopped", "1 once the store has failed", node.storeFault() != null ? 1 : 0);
+    gauge("leveret_mdbs", "Deployed MDBs", node.mdbs.size());
+    gauge(
+        "leveret_mdbs_paused",
+        "MDBs that an operator has paused",
+        node.mdbs.stream().filter(mdb -> mdb.status().paused()).count());
+  }
+
+  private void cluster(String name, List<MemberView> nodes) {
+    MemberView self =
+        nodes.stream().filter(node -> node.name().equals(name)).findAny().orElseThrow();
+    gauge("leveret_cluster_is_leader", "1 while this node leads", self.leads() ? 1 : 0);
+    gauge(
+        "leveret_cluster_has_leader",
+        "1 while this node knows of a leader",
+        nodes.stream().anyMatch(MemberView::leads) ? 1 : 0);
+    gauge(
+        "leveret_cluster_lag_entries", "Committed entries that this node's data lacks", self.lag());
+    gauge(
+        "leveret_cluster_members", "Members", nodes.stream().filter(MemberView::isMember).count());
+    gauge(
+        "leveret_cluster_members_running",
+        "Members that this node sees taking part, itself included",
+        nodes.stream().filter(MemberView::takesPart).count());
+  }
+
+  private void clients(Engine engine) {
     gauge(
         "leveret_xa_prepared_branches",
         "XA branches that wait for their outcome",
         engine.preparedBranches().size());
-    gauge("leveret_mdbs", "Deployed MDBs", mdbs.size());
-    gauge(
-        "leveret_mdbs_paused",
-        "MDBs that an operator has paused",
-        mdbs.stream().filter(mdb -> mdb.status().paused()).count());
     List<ConnectionView> connections = engine.connections();
     gauge("rabbitmq_connections", "Open connections", connections.size());
     gauge(
@@ -111,7 +138,7 @@ public final class Prometheus {
         engine.connectionsOpened());
   }
 
-  private void messages(boolean perObject) {
+  private void messages(Engine engine, boolean perObject) {
     Totals all = Totals.NONE;
     for (VirtualHost vhost : engine.vhosts().values()) {
       all = all.plus(Totals.of(engine, vhost));

@@ -5,15 +5,19 @@ import { overview } from './overview.js';
 import { exchange, exchanges, queue, queues } from './topology.js';
 import { connections, mdbs, transactions } from './clients.js';
 import { bridges, shovels } from './transfers.js';
+import { cluster } from './cluster.js';
 import { tracer } from './tracer.js';
 import { admin, policies } from './admin.js';
 
-const PAGES = { overview, queues, queue, exchanges, exchange, tracer, connections, mdbs, transactions, shovels, bridges, policies, admin };
+const PAGES = { overview, queues, queue, exchanges, exchange, tracer, connections, mdbs, transactions, shovels, bridges, cluster, policies, admin };
 const MENU = [
   ['overview', 'Overview'], ['queues', 'Queues'], ['exchanges', 'Exchanges'], ['tracer', 'Route tracer'],
   ['connections', 'Connections'], ['mdbs', 'MDBs'], ['transactions', 'Transactions', 'monitoring'],
-  ['shovels', 'Shovels', 'monitoring'], ['bridges', 'Bridges', 'monitoring'], ['policies', 'Policies'], ['admin', 'Admin', 'administrator'],
+  ['shovels', 'Shovels', 'monitoring'], ['bridges', 'Bridges', 'monitoring'], ['cluster', 'Cluster', 'monitoring'],
+  ['policies', 'Policies'], ['admin', 'Admin', 'administrator'],
 ];
+
+const exists = page => Object.hasOwn(PAGES, page) && (page !== 'cluster' || session.user.node);
 
 const brand = () => h('div.brand', h('img', { src: 'console/icon.svg', width: 28, alt: '' }), 'Leveret');
 
@@ -32,7 +36,7 @@ function menu(current) {
   return h('nav', brand(),
     h('label', 'Vhost', h('select', { onchange }, ['', ...session.vhosts].map(name =>
       h('option', { value: name, selected: name === session.vhost }, name || 'All')))),
-    MENU.filter(([, , tag]) => !tag || may(tag)).map(([page, label]) =>
+    MENU.filter(([page, , tag]) => exists(page) && (!tag || may(tag))).map(([page, label]) =>
       h('a', { href: `#${page}`, 'aria-current': page.startsWith(current) && 'page' }, label)),
     h('footer', session.user.name, button('Log out', () => api('DELETE', 'login').finally(forget))));
 }
@@ -41,11 +45,11 @@ async function showPage() {
   session.vhosts = await get('vhosts?columns=name').then(all => all.map(vhost => vhost.name), () => session.vhosts);
   if (!session.vhosts.includes(session.vhost)) session.vhost = '';
   const [asked, ...names] = location.hash.slice(1).split('/').map(decodeURIComponent);
-  const page = Object.hasOwn(PAGES, asked) ? asked : 'overview';
+  const page = exists(asked) ? asked : 'overview';
   const alarm = h('p.banner', { role: 'alert', hidden: true });
   leavePage();
   live(async () => {
-    const reason = await get('health/checks/alarms').then(() => null, failure => failure.status === 503 && failure.message);
+    const reason = await get('health/checks/alarms').then(() => null, failure => failure.status === 503 && !failure.code && failure.message);
     Object.assign(alarm, { hidden: !reason, textContent: `The broker is ${reason}. Publishers wait until that is over.` });
   });
   fill(document.body, menu(page), h('main', h('p.banner', { id: 'trouble', role: 'alert', hidden: true }), alarm, PAGES[page](...names)));

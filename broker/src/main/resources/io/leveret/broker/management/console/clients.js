@@ -1,6 +1,6 @@
 // Those who use the broker: connections, MDBs and transaction managers.
 import { api, may, path, scoped, session } from './api.js';
-import { badge, button, card, count, h, listing, liveTable, queueLink, rate, state, time, title } from './ui.js';
+import { badge, button, card, count, h, listing, liveTable, nodeColumn, queueLink, rate, state, time, title } from './ui.js';
 
 function consumerState(row) {
   if (!row.active) return [badge('waiting'), h('small', 'Another is the single active consumer')];
@@ -20,6 +20,7 @@ export const connections = () => [
   title('Connections'),
   listing(session.vhost ? path`vhosts/${session.vhost}/connections` : 'connections', [
     ['Name', row => [row.name, ' ', row.ssl && badge('TLS'), h('small', `${row.user_provided_name ?? row.client_properties.product ?? ''}`)], 'name'],
+    ...nodeColumn(),
     ['User', row => row.user || h('small', 'the server'), 'user'],
     ['Vhost', row => row.vhost],
     ['State', state, 'state_reason'],
@@ -34,13 +35,14 @@ export const connections = () => [
 
 function pauseButton(row) {
   const [label, verb] = row.state === 'paused' ? ['Resume', 'resume'] : ['Pause', 'pause'];
-  return button(label, () => api('POST', path`mdbs/${row.vhost}/${row.name}/${verb}`));
+  return button(label, () => api('POST', path`mdbs/${row.vhost}/${row.name}/${verb}?node=${row.node}`));
 }
 
 export const mdbs = () => [
   title('MDBs', 'A pause lasts until the bean is resumed or deployed again'),
   listing(scoped('mdbs'), [
     ['Bean', row => row.name, 'name'],
+    ...nodeColumn(),
     ['Queue', row => queueLink(row.vhost, row.queue)],
     ['State', state],
     ['#Ready', row => count(row.messages_ready), 'messages_ready'],

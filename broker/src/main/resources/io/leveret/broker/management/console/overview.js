@@ -26,8 +26,11 @@ export function overview() {
   live(async () => showDeepest((await get(`${scoped('queues')}?page=1&page_size=8&sort=messages&sort_reverse=true`)).items));
   if (may('monitoring')) {
     live(async () => {
-      const [node] = await get('nodes');
-      fill(resources, `Messages take ${size(node.mem_used)} of their ${size(node.mem_limit)} budget. `,
+      const nodes = await get('nodes');
+      const node = nodes.find(({ role }) => role === undefined || role === 'leader');
+      if (!node?.mem_limit) return;
+      fill(resources, node.role && `Node ${node.name} leads. `,
+        `Messages take ${size(node.mem_used)} of their ${size(node.mem_limit)} budget. `,
         `The disk has ${size(node.disk_free)} free; publishers wait below ${size(node.disk_free_limit)}.`);
     });
   }

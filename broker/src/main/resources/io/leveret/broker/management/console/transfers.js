@@ -1,6 +1,6 @@
 // What carries messages to and from other brokers.
 import { api, may, path, scoped } from './api.js';
-import { button, count, fold, form, h, input, listing, object, select, state, time, title, vhostField } from './ui.js';
+import { button, count, fold, form, h, input, listing, nodeColumn, object, select, state, time, title, vhostField } from './ui.js';
 
 const noted = (name, note) => h('div.named', name, note && h('div', h('small', note)));
 
@@ -47,6 +47,7 @@ export const bridges = () => [
   title('Bridges', 'To and from other JMS providers'),
   listing(scoped('bridges'), [
     ['Name', row => noted(row.name, row.vhost), 'name'],
+    ...nodeColumn(),
     ['From', row => noted(row.from)],
     ['To', row => noted(row.to)],
     ['Delivery', row => ({ true: 'once only', false: 'at least once' })[row.xa]],

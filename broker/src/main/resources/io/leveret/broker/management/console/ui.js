@@ -55,6 +55,9 @@ export const queueLink = (vhost, name) => h('a', { href: path`#queue/${vhost}/${
 export const exchangeLink = (vhost, name) =>
   h('a', { href: path`#exchange/${vhost}/${exchangeName(name)}` }, name || '(default)');
 
+/** The column that only a cluster has, to spread among others. */
+export const nodeColumn = () => (session.user.node ? [['Node', row => row.node, 'node']] : []);
+
 export function state({ state: name, state_reason: reason }) {
   const tone = { running: 'good', blocked: 'bad', 'held up': 'bad', retrying: 'bad', terminated: 'bad' }[name] ?? 'warn';
   return [badge(name, tone), reason && h('small', reason)];

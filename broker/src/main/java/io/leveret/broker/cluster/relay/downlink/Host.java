@@ -3,6 +3,7 @@ package io.leveret.broker.cluster.relay.downlink;
 import io.leveret.broker.engine.Engine;
 import io.leveret.broker.session.Connection;
 import java.net.InetAddress;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -19,4 +20,10 @@ public interface Host {
   Connection connect(String vhost, @Nullable String user, String id);
 
   Engine engine();
+
+  /** Returns the node in the id of a connection that was opened here for one. */
+  static Optional<String> nodeOf(String id) {
+    int end = id.indexOf('/');
+    return end < 0 ? Optional.empty() : Optional.of(id.substring(0, end));
+  }
 }

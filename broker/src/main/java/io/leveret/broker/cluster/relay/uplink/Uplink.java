@@ -91,6 +91,10 @@ public final class Uplink {
     return ask(Ask.NOTHING, 0, new Encoder(0));
   }
 
+  public synchronized long heldBytes() {
+    return room.charged + room.inInboxes + room.inTransactions;
+  }
+
   long nextId() {
     return lastId.incrementAndGet();
   }

@@ -5,22 +5,18 @@ import io.leveret.broker.engine.stats.ConnectionView;
 import io.leveret.broker.engine.stats.Count;
 import io.leveret.broker.engine.stats.Tally;
 import io.leveret.broker.engine.topology.VirtualHost;
-import io.leveret.broker.management.http.HttpError;
 import io.leveret.broker.management.http.Request;
-import io.leveret.broker.management.http.Response;
 import io.leveret.broker.management.http.Role;
 import io.leveret.broker.management.http.Router;
 import io.leveret.broker.management.json.JsonObject;
 import io.leveret.broker.management.metrics.NodeFacts;
-import io.leveret.broker.management.metrics.Prometheus;
 import io.leveret.broker.management.metrics.Sampler;
 import io.leveret.broker.management.metrics.Totals;
 import java.util.List;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** The overview, the node, its history and its metrics. */
-record NodeApi(Context broker) {
+/** The overview, and its history. */
+record OverviewApi(Context broker) {
   private static final List<String> EXCHANGE_TYPES =
       List.of(
           "direct",
@@ -38,17 +34,9 @@ record NodeApi(Context broker) {
         "GET /api/cluster-name",
         Role.MANAGEMENT,
         request -> JsonObject.of("name", NodeFacts.CLUSTER));
-    router.add(
-        "GET /api/nodes", Role.MONITORING, request -> Listing.ofJson(request, Stream.of(node())));
-    router.add(
-        "GET /api/nodes/:name",
-        Role.MONITORING,
-        request -> HttpError.found(request.path("name").equals(NodeFacts.NAME) ? node() : null));
     for (String none : List.of("extensions", "feature-flags", "deprecated-features/used")) {
       router.add("GET /api/" + none, Role.MANAGEMENT, request -> List.of());
     }
-    router.add("GET /metrics", Role.MONITORING, request -> metrics(false));
-    router.add("GET /metrics/per-object", Role.MONITORING, request -> metrics(true));
   }
 
   private JsonObject overview(Request request) {
@@ -67,7 +55,8 @@ record NodeApi(Context broker) {
             .put("erlang_version", "")
             .put("erlang_full_version", "Java " + Runtime.version())
             .put("cluster_name", NodeFacts.CLUSTER)
-            .put("node", NodeFacts.NAME)
+            .put("node", request.node())
+            .putIfPresent("leader", broker.node().cluster == null ? null : broker.node().name())
             .put("rates_mode", "basic")
             .put("disable_stats", false)
             .put(
@@ -103,20 +92,7 @@ record NodeApi(Context broker) {
         ? overview
         : overview
             .put("contexts", List.of())
-            .put(
-                "listeners",
-                new TreeMap<>(broker.node().listeners())
-                    .entrySet().stream()
-                        .map(
-                            at ->
-                                JsonObject.of("node", NodeFacts.NAME)
-                                    .put("protocol", at.getKey())
-                                    .put("ip_address", at.getValue().getAddress().getHostAddress())
-                                    .put("port", at.getValue().getPort())
-                                    .put(
-                                        "tls",
-                                        at.getKey().endsWith("ssl")
-                                            || at.getKey().equals("https"))));
+            .put("listeners", broker.nodes().gather(Nodes.Part.LISTENERS));
   }
 
   private Object history(Request request) {
@@ -134,43 +110,12 @@ record NodeApi(Context broker) {
             });
   }
 
-  private JsonObject node() {
-    Engine engine = broker.engine();
-    return JsonObject.of("name", NodeFacts.NAME)
-        .put("type", "disc")
-        .put("running", true)
-        .put("being_drained", false)
-        .put("partitions", List.of())
-        .put("os_pid", Long.toString(ProcessHandle.current().pid()))
-        .put("uptime", broker.node().uptimeMs())
-        .put("processors", Runtime.getRuntime().availableProcessors())
-        .put("rates_mode", "basic")
-        .put("mem_used", engine.memoryUsed())
-        .put("mem_limit", engine.memoryLimit())
-        .put("mem_alarm", NodeFacts.hasAlarm(engine, "memory"))
-        .put("disk_free", NodeFacts.freeDiskBytes(broker.journal()))
-        .put("disk_free_limit", broker.node().diskLimitBytes())
-        .put("disk_free_alarm", NodeFacts.hasAlarm(engine, "disk"))
-        .put("exchange_types", exchangeTypes())
-        .put("applications", List.of())
-        .put("contexts", List.of())
-        .put("enabled_plugins", List.of());
-  }
-
-  private static Stream<JsonObject> exchangeTypes() {
+  static Stream<JsonObject> exchangeTypes() {
     return EXCHANGE_TYPES.stream()
         .map(
             type ->
                 JsonObject.of("name", type)
                     .put("description", type + " exchange")
                     .put("enabled", true));
-  }
-
-  private Response metrics(boolean perObject) {
-    return Response.of(
-        200,
-        Prometheus.CONTENT_TYPE,
-        Prometheus.scrape(
-            broker.engine(), broker.journal(), broker.node(), broker.mdbs(), perObject));
   }
 }
