@@ -19,6 +19,7 @@
     <module>ear</module>
     <module>javax</module>
     <module>bench</module>
+    <module>bench/faults</module>
     <module>bench/jms-load</module>
     <module>bench/remote-load</module>
   </modules>

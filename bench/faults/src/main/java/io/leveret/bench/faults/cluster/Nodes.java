@@ -1,0 +1,139 @@
+package io.leveret.bench.faults.cluster;
+
+import static io.leveret.bench.faults.cluster.Network.NODES;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The standalone brokers, each with a data folder and a log in the work folder. */
+public final class Nodes {
+  /** The name and the password of the one user. */
+  public static final String LOGIN = "faults";
+
+  private static final Pattern LEADS =
+      Pattern.compile("This node leads the cluster, in term (\\d+)");
+  private static final Pattern VOTES = Pattern.compile("has caught up, and votes");
+  private static final Pattern ERROR = Pattern.compile("SEVERE|Exception in thread|OutOfMemory");
+  private static final int STOP_SECONDS = 60;
+
+  private final Path work;
+  private final Map<Integer, Process> processes = new HashMap<>();
+  private int newcomers = NODES.size() - 1;
+
+  public Nodes(Path work) {
+    this.work = work;
+  }
+
+  public void start(int node) throws IOException {
+    List<String> command = new ArrayList<>(List.of(Network.inside(node, "java").split(" ", -1)));
+    // Nodes restart all the time, so the optimising compiler would only take their processors.
+    command.addAll(List.of("-Xmx384m", "-XX:TieredStopAtLevel=1", "-jar", "broker.jar"));
+    ProcessBuilder builder = new ProcessBuilder(command).directory(work.toFile());
+    Map<String, String> settings = builder.environment();
+    settings.put("LEVERET_NODE_NAME", "n" + node);
+    settings.put(
+        "LEVERET_CLUSTER_NODES",
+        NODES.stream()
+            .map(n -> "n" + n + "=" + Network.address(n) + ":7001")
+            .collect(joining(",")));
+    settings.put("LEVERET_CLUSTER_SECRET", "the secret of the fault test");
+    settings.put("LEVERET_DATA_DIR", data(node).toString());
+    settings.put("LEVERET_AMQP_HOST", Network.address(node));
+    // Its user has a cheap password hash, as clients log in again all the time.
+    settings.put("LEVERET_DEFINITIONS_FILE", "definitions.json");
+    settings.put("LEVERET_MEMORY_BUDGET", "" + (24 << 20));
+    builder.redirectErrorStream(true);
+    builder.redirectOutput(ProcessBuilder.Redirect.appendTo(log(node).toFile()));
+    processes.put(node, builder.start());
+  }
+
+  public void kill(List<Integer> nodes) {
+    nodes.forEach(node -> process(node).destroyForcibly());
+    nodes.forEach(node -> process(node).onExit().join());
+  }
+
+  public void stop(int node) throws IOException, InterruptedException {
+    process(node).destroy();
+    if (!process(node).waitFor(STOP_SECONDS, TimeUnit.SECONDS)) {
+      throw new IOException("n" + node + " does not stop");
+    }
+  }
+
+  public void signal(int node, String signal) throws IOException {
+    Network.output("kill -" + signal + " " + process(node).pid());
+  }
+
+  public void wipe(int node) throws IOException {
+    newcomers++;
+    try (Stream<Path> files = Files.walk(data(node))) {
+      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(file);
+      }
+    }
+  }
+
+  /** Has each node that runs print its threads to its log. */
+  public void dumpThreads() throws IOException {
+    for (int node : NODES) {
+      if (process(node).isAlive()) {
+        signal(node, "QUIT");
+      }
+    }
+  }
+
+  /** Returns the node that began to lead last. */
+  public int leader() throws IOException {
+    TreeMap<Integer, Integer> byTerm = new TreeMap<>();
+    for (int node : NODES) {
+      LEADS
+          .matcher(Files.readString(log(node)))
+          .results()
+          .forEach(line -> byTerm.put(Integer.parseInt(line.group(1)), node));
+    }
+    return byTerm.lastEntry().getValue();
+  }
+
+  /** Returns how many nodes on a new folder have no vote yet. */
+  public long learners() throws IOException {
+    long learners = newcomers;
+    for (int node : NODES) {
+      learners -= VOTES.matcher(Files.readString(log(node))).results().count();
+    }
+    return learners;
+  }
+
+  /** Returns the errors in the logs. No fault here is a reason for one. */
+  public List<String> errors() throws IOException {
+    List<String> errors = new ArrayList<>();
+    for (int node : NODES) {
+      Files.readAllLines(log(node)).stream()
+          .filter(ERROR.asPredicate())
+          .forEach(line -> errors.add("n" + node + " logged: " + line));
+    }
+    return errors;
+  }
+
+  private Process process(int node) {
+    return requireNonNull(processes.get(node));
+  }
+
+  private Path data(int node) {
+    return work.resolve("n" + node);
+  }
+
+  private Path log(int node) {
+    return work.resolve("n" + node + ".log");
+  }
+}
