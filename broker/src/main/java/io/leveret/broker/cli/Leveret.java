@@ -62,7 +62,8 @@ public final class Leveret implements Callable<Integer> {
       Runtime.getRuntime().addShutdownHook(new Thread(broker::close));
       if (!broker.isReady()) {
         System.out.println(
-            "Leveret waits for its cluster. See " + broker.managementUri() + "/health/ready");
+            "Leveret waits for its cluster on %s. See %s/health/ready"
+                .formatted(broker.amqpUri(), broker.managementUri()));
       }
       while (!broker.isReady()) {
         Thread.sleep(READY_POLL_MS);

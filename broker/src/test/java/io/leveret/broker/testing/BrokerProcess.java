@@ -18,7 +18,8 @@ import java.util.regex.Pattern;
 
 /** The standalone broker in a JVM of its own, so that it can be killed. */
 public final class BrokerProcess implements AutoCloseable {
-  private static final Pattern READY = Pattern.compile("is ready on amqp://127.0.0.1:(\\d+)");
+  private static final Pattern READY =
+      Pattern.compile("(?:is ready|waits for its cluster) on amqp://127.0.0.1:(\\d+)");
 
   private final Process process;
   private final List<String> output = new CopyOnWriteArrayList<>();
@@ -46,7 +47,7 @@ public final class BrokerProcess implements AutoCloseable {
     new Thread(this::readOutput).start();
   }
 
-  /** Waits until it is ready. */
+  /** Waits until it is ready, or as a cluster's node waits for the others. */
   public int port() throws Exception {
     return port.get(120, TimeUnit.SECONDS);
   }

@@ -50,7 +50,9 @@ public final class Front implements AutoCloseable {
     }
     Call passed =
         new Forwarded(leader, Question.OPEN, out -> Fields.putHead(out, head), head.onlyReads());
-    return head.uri().equals(Doorman.PATH) ? new ConsoleLogin(head, passed) : passed;
+    return head.method().equals("POST") && head.uri().equals(Doorman.PATH)
+        ? new ConsoleLogin(head, passed)
+        : passed;
   }
 
   private CompletableFuture<Account> identify(Head head) {

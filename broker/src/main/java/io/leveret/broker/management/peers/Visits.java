@@ -4,7 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.leveret.broker.access.Account;
-import io.leveret.broker.cluster.Cluster;
+import io.leveret.broker.cluster.net.Identity;
 import io.leveret.broker.management.http.Call;
 import io.leveret.broker.management.http.Head;
 import io.leveret.broker.management.http.HttpError;
@@ -14,17 +14,21 @@ import io.leveret.broker.message.Encoder;
 import java.io.ByteArrayOutputStream;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The leader's side: the requests that nodes have passed on, from their head to their end. */
 @SuppressWarnings("FutureReturnValueIgnored") // Nobody waits for a visit that is given up.
 public final class Visits {
   private static final long MAX_SILENCE_MS = 5_000;
-  private static final long MAX_AGE_NS = TimeUnit.MINUTES.toNanos(10);
+
+  /** Longer than a client may take to send a body or to read an answer. */
+  private static final long MAX_IDLE_NS = TimeUnit.SECONDS.toNanos(90);
 
   /** What one leadership serves. */
   public interface Host {
@@ -38,14 +42,16 @@ public final class Visits {
 
   private static final class Visit {
     final String node;
+    final @Nullable Identity caller;
     final Host host;
     final Call call;
-    final long sinceNs = System.nanoTime();
+    long heardNs = System.nanoTime();
     ByteArrayOutputStream body = new ByteArrayOutputStream();
     CompletableFuture<Response> response = new CompletableFuture<>();
 
-    Visit(String node, Host host, Call call) {
+    Visit(String node, @Nullable Identity caller, Host host, Call call) {
       this.node = node;
+      this.caller = caller;
       this.host = host;
       this.call = call;
     }
@@ -99,7 +105,7 @@ public final class Visits {
 
   private CompletableFuture<Encoder> open(String node, long id, Function<Host, Call> begin) {
     Host leading = host.get().orElseThrow(Switchboard::noLeader);
-    Visit visit = new Visit(node, leading, begin.apply(leading));
+    Visit visit = new Visit(node, caller(node), leading, begin.apply(leading));
     visits.put(id, visit);
     return visit
         .call
@@ -121,6 +127,7 @@ public final class Visits {
       visits.remove(id);
       throw Switchboard.noLeader();
     }
+    visit.heardNs = System.nanoTime();
     visit.body.writeBytes(in.getLongBytes());
     if (!in.getBoolean()) {
       return completedFuture(new Encoder(0));
@@ -140,6 +147,7 @@ public final class Visits {
     visit.body = new ByteArrayOutputStream(0);
     return visit.response.thenApplyAsync(
         response -> {
+          visit.heardNs = System.nanoTime();
           Encoder out = new Encoder().putInt(response.status());
           Fields.putPairs(out, response.headers().entrySet());
           out.putBoolean(response.receipt() != null).putInt(response.body().length);
@@ -177,19 +185,20 @@ public final class Visits {
 
   /** A node that has gone will not end its visits, and they may hold messages. */
   private void sweep() {
-    Cluster cluster = switchboard.cluster;
     Map.copyOf(visits)
         .forEach(
             (id, visit) -> {
-              boolean gone =
-                  !visit.node.equals(cluster.name())
-                      && cluster.peers().caller(visit.node, MAX_SILENCE_MS) == null;
-              if (gone
-                  || System.nanoTime() - visit.sinceNs > MAX_AGE_NS
+              if (!Objects.equals(visit.caller, caller(visit.node))
+                  || System.nanoTime() - visit.heardNs > MAX_IDLE_NS
                   || visit.response.isCompletedExceptionally()) {
                 end(id, false);
               }
             });
+  }
+
+  /** Gives null for this node itself, and for one that has gone. */
+  private @Nullable Identity caller(String node) {
+    return switchboard.cluster.peers().caller(node, MAX_SILENCE_MS);
   }
 
   private boolean isCurrent(Visit visit) {
