@@ -5,7 +5,10 @@ import io.leveret.broker.Broker;
 import io.leveret.broker.settings.Settings;
 import io.leveret.jms.client.RemoteConnectionFactory;
 import jakarta.jms.JMSContext;
+import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -34,6 +37,19 @@ final class TestBroker implements BeforeEachCallback, AfterEachCallback {
   /** Given the options of an address, JMS clients come by the network. */
   TestBroker(String remoteOptions) {
     this.remoteOptions = remoteOptions;
+  }
+
+  /** Makes it a cluster of one, whose clients go through the relay as a follower's do. */
+  TestBroker inCluster() {
+    for (int port = 32_000 + (int) (ProcessHandle.current().pid() % 700); ; port++) {
+      try (ServerSocket free = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+        settings.put("cluster.nodes", "a=127.0.0.1:" + free.getLocalPort());
+        settings.putAll(Map.of("node.name", "a", "cluster.secret", "sixteen-or-more-characters"));
+        return this;
+      } catch (IOException taken) {
+        assertThat(port).isLessThan(32_768);
+      }
+    }
   }
 
   Broker running() {

@@ -8,12 +8,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -36,17 +34,25 @@ public final class TestBroker implements BeforeEachCallback, AfterEachCallback {
   public void beforeEach(ExtensionContext context) throws IOException {
     folder = Files.createTempDirectory("leveret-test");
     settings.put("data.dir", folder.toString());
+    if (Boolean.getBoolean("relayed")) {
+      // A cluster of one, whose clients go through the relay as a follower's do.
+      settings.putAll(
+          Map.of(
+              "node.name",
+              "a",
+              "cluster.nodes",
+              "a=" + TestCluster.freeAddress(),
+              "cluster.secret",
+              TestCluster.SECRET));
+      settings.putIfAbsent("default.queue.type", "classic");
+    }
     start();
   }
 
   @Override
   public void afterEach(ExtensionContext context) throws IOException {
     stop();
-    try (Stream<Path> files = Files.walk(folder)) {
-      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(file);
-      }
-    }
+    TestCluster.delete(folder);
   }
 
   public void start() {

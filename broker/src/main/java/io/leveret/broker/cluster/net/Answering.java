@@ -56,6 +56,8 @@ final class Answering implements Line.Listener {
       network.noteRefusal(caller.toString(), objection);
       answer(nonce, new Encoder().putBoolean(false).putLongString(objection));
       line.close();
+    } else if (network.isClosing()) {
+      line.close();
     } else if (purpose == Purpose.PEER) {
       line.channel
           .deregister()

@@ -24,9 +24,12 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.FastThreadLocalThread;
+import io.netty.util.concurrent.Future;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -72,10 +75,12 @@ public final class Network implements AutoCloseable {
   private final EventLoopGroup relayLoops =
       loops(Math.min(MAX_RELAY_LOOPS, Runtime.getRuntime().availableProcessors()), relayThreads);
   private final Set<String> notedRefusals = ConcurrentHashMap.newKeySet();
+  private final Set<Channel> channels = ConcurrentHashMap.newKeySet();
   private final Secret secret;
   private final @Nullable ServerTls tls;
   private final Supplier<Identity> self;
   private final Executor resolver;
+  private volatile boolean closing;
 
   /**
    * Starts its threads.
@@ -89,7 +94,15 @@ public final class Network implements AutoCloseable {
     this.self = self;
     this.resolver = resolver;
     // A thread started on demand would inherit, and pin, the calling application's context.
-    Stream.of(peerLoops, relayLoops).forEach(all -> all.forEach(loop -> loop.execute(() -> {})));
+    onEachLoop();
+  }
+
+  /** Has each loop run a task, after all that it has been given. */
+  private List<Future<?>> onEachLoop() {
+    List<Future<?>> ran = new ArrayList<>();
+    Stream.of(relayLoops, peerLoops)
+        .forEach(all -> all.forEach(loop -> ran.add(loop.submit(() -> {}))));
+    return ran;
   }
 
   private static EventLoopGroup loops(int count, OwnedThreads threads) {
@@ -101,6 +114,10 @@ public final class Network implements AutoCloseable {
 
   public Identity self() {
     return self.get();
+  }
+
+  boolean isClosing() {
+    return closing;
   }
 
   public EventLoop peerLoop() {
@@ -132,11 +149,18 @@ public final class Network implements AutoCloseable {
     if (!bound.isSuccess()) {
       throw new IOException(bound.cause().toString(), bound.cause());
     }
+    channels.add(bound.channel());
   }
 
   public void dial(String address, Purpose purpose, EventLoop loop, Outcome outcome) {
     CompletableFuture.supplyAsync(() -> resolve(address), resolver)
-        .thenAcceptAsync(resolved -> connect(resolved, purpose, loop, outcome), loop);
+        .thenAcceptAsync(
+            resolved -> {
+              if (!closing) {
+                connect(resolved, purpose, loop, outcome);
+              }
+            },
+            loop);
   }
 
   private void connect(
@@ -165,7 +189,9 @@ public final class Network implements AutoCloseable {
             });
   }
 
-  private static Line install(Channel channel, @Nullable SSLEngine engine) {
+  private Line install(Channel channel, @Nullable SSLEngine engine) {
+    channels.add(channel);
+    channel.closeFuture().addListener(closed -> channels.remove(channel));
     channel
         .config()
         .setWriteBufferWaterMark(new WriteBufferWaterMark(2 << 20, 4 << 20))
@@ -196,6 +222,15 @@ public final class Network implements AutoCloseable {
   /** Closes the port and every line, and ends the threads. */
   @Override
   public void close() {
+    if (closing) {
+      return;
+    }
+    closing = true;
+    // Twice, since the port may have accepted another just before it closed.
+    for (int pass = 0; pass < 2; pass++) {
+      List.copyOf(channels).forEach(channel -> channel.close().awaitUninterruptibly());
+      onEachLoop().forEach(Future::awaitUninterruptibly);
+    }
     relayLoops.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
     peerLoops.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
     relayThreads.join();

@@ -91,7 +91,9 @@ final class PeerLine implements Network.Outcome, Line.Listener {
     dialling = false;
     IOException before = trouble;
     trouble = cause;
-    if (before == null || !String.valueOf(before.getMessage()).equals(cause.getMessage())) {
+    if (network.isClosing()) {
+      return;
+    } else if (before == null || !String.valueOf(before.getMessage()).equals(cause.getMessage())) {
       String what =
           cause instanceof Refusal ? "' at %s refuses this one: " : "' at %s is out of reach: ";
       LOG.log(
