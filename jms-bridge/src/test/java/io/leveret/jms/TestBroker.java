@@ -1,11 +1,12 @@
 package io.leveret.jms;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.rabbitmq.client.Channel;
 import io.leveret.broker.Broker;
 import io.leveret.broker.settings.Settings;
 import io.leveret.jms.client.RemoteConnectionFactory;
 import jakarta.jms.JMSContext;
-import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Keeps the uplink on a line to the node that leads. Its work runs on the uplink's loop. */
 public final class Follower implements Network.Outcome {
   private static final System.Logger LOG = System.getLogger(Follower.class.getName());
+  private static final long TICK_MS = 200;
   private static final long MAX_SILENCE_MS = 5_000;
 
   /** Clients wait this long for a leader. Then they are told, so that they can try another node. */
@@ -31,9 +32,11 @@ public final class Follower implements Network.Outcome {
   private volatile boolean stopped;
   private long attachedNs = System.nanoTime();
 
+  @SuppressWarnings("FutureReturnValueIgnored") // The ticks end with their loop.
   public Follower(Uplink uplink, Network network) {
     this.uplink = uplink;
     this.network = network;
+    uplink.loop().scheduleWithFixedDelay(uplink::tick, TICK_MS, TICK_MS, TimeUnit.MILLISECONDS);
   }
 
   /** Call this several times a second, and when the leader changes. Null changes no line. */
@@ -59,7 +62,7 @@ public final class Follower implements Network.Outcome {
     if (uplink.isAttached()) {
       attachedNs = System.nanoTime();
       cutOff = false;
-      uplink.change(uplink::pulse);
+
     } else if (!cutOff
         && System.nanoTime() - attachedNs > TimeUnit.SECONDS.toNanos(MAX_LEADERLESS_SECONDS)) {
       cutOff = true;

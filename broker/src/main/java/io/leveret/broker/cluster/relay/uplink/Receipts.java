@@ -18,6 +18,10 @@ final class Receipts {
       new RelayFields.Settle(outcome, receipt.leaderTag, receipt.failure).writeTo(out);
     }
 
+    boolean goesBack() {
+      return outcome == JmsFields.Settlement.REQUEUE || outcome == JmsFields.Settlement.RELEASE;
+    }
+
     /** The decision stands, so a stream's reader need not come back to an acked one. */
     void tookEffect() {
       if (receipt.reader != null && outcome == JmsFields.Settlement.ACK) {

@@ -101,6 +101,11 @@ final class RelaySession extends RelayTopology {
     }
   }
 
+  /** Call this before a requeue, so that its deliveries come again ahead of later ones. */
+  void recallAhead() {
+    subscriptions.forEach(RelaySubscription::recallAhead);
+  }
+
   /** Tells whether the subscription was still there. */
   boolean forget(RelaySubscription subscription) {
     return subscriptions.remove(subscription);
@@ -179,6 +184,9 @@ final class RelaySession extends RelayTopology {
       nextPublishNumber += batch.size();
       batch.clear();
       batchBytes = 0;
+    }
+    if (settled.stream().anyMatch(Receipts.Settled::goesBack)) {
+      recallAhead();
     }
     ledger.send(settled);
   }

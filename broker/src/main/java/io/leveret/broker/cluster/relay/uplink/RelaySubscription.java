@@ -28,6 +28,7 @@ final class RelaySubscription implements Subscription {
   private final CompletableFuture<Void> started = new CompletableFuture<>();
   private @Nullable StreamPlace place;
   private @Nullable String name;
+  private @Nullable RelayDelivery oldestBefore;
   private boolean accepted;
   private boolean ended;
   private boolean awaited = true;
@@ -211,11 +212,34 @@ final class RelaySubscription implements Subscription {
   public void pause() {
     session.ledger.flushAutomaticAcks();
     synchronized (uplink) {
-      if (!ended && spec.mode() != SubscriptionSpec.Mode.BROWSE) {
-        uplink.tell(Ask.RECALL, id, new Encoder().putInt(++round).putLong(lastPolledTag));
-        withdraw(inbox.isEmpty());
-        awaited = true;
+      recall();
+    }
+  }
+
+  /** Gives back what a consumer that asks for one at a time has been sent ahead of its polls. */
+  void recallAhead() {
+    synchronized (uplink) {
+      if (spec.mode() == SubscriptionSpec.Mode.PULL && demand.isOpen()) {
+        recall();
+        listener.ready();
       }
+    }
+  }
+
+  /** Does that if it has left a delivery waiting since the last call. */
+  void recallIfIdle() {
+    RelayDelivery oldest = inbox.peek();
+    if (oldest != null && oldest == oldestBefore) {
+      recallAhead();
+    }
+    oldestBefore = inbox.peek();
+  }
+
+  private void recall() {
+    if (!ended && spec.mode() != SubscriptionSpec.Mode.BROWSE) {
+      uplink.tell(Ask.RECALL, id, new Encoder().putInt(++round).putLong(lastPolledTag));
+      withdraw(inbox.isEmpty());
+      awaited = true;
     }
   }
 

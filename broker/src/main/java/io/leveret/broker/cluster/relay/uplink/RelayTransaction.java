@@ -38,6 +38,10 @@ final class RelayTransaction implements Transaction {
 
   private final Uplink uplink;
   private final List<Part> parts = new ArrayList<>();
+
+  /** The sessions whose deliveries a prepared branch has settled. */
+  private final List<RelaySession> consumers = new ArrayList<>();
+
   private PublishListener returnsTo = PublishListener.NONE;
   private State state = State.OPEN;
   private @Nullable BranchId branch;
@@ -124,6 +128,7 @@ final class RelayTransaction implements Transaction {
   @Override
   public synchronized CompletableFuture<Void> rollback() {
     if (state == State.PREPARED) {
+      consumers.forEach(RelaySession::recallAhead);
       return resolve(false);
     }
     List<Part> undone = end(State.OVER);
@@ -150,6 +155,11 @@ final class RelayTransaction implements Transaction {
           }
         };
     for (Part part : shipped) {
+      if (part.settled.stream().anyMatch(Receipts.Settled::goesBack)) {
+        part.session.recallAhead();
+      } else if (branch != null && !part.settled.isEmpty()) {
+        consumers.add(part.session);
+      }
       out.putLong(part.session.id).putInt(part.settled.size());
       for (Receipts.Settled settled : part.settled) {
         settled.writeTo(out);
@@ -181,6 +191,9 @@ final class RelayTransaction implements Transaction {
   }
 
   private static void requeue(Part part) {
+    if (!part.settled.isEmpty()) {
+      part.session.recallAhead();
+    }
     part.session.ledger.send(
         part.settled.stream()
             .map(settled -> new Receipts.Settled(settled.receipt(), JmsFields.Settlement.REQUEUE))

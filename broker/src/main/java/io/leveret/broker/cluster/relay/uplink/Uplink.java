@@ -196,7 +196,16 @@ public final class Uplink {
     }
   }
 
-  synchronized void pulse() {
+  /** Call this several times a second. */
+  void tick() {
+    change(
+        () -> {
+          subscriptions.values().forEach(RelaySubscription::recallIfIdle);
+          pulse();
+        });
+  }
+
+  private void pulse() {
     toldOfRoom = room.takesDeliveries();
     write(Ask.PULSE, Ask.REBUILDS, 0, new Encoder(1).putBoolean(toldOfRoom));
   }
