@@ -9,8 +9,9 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /**
- * Runs the AMQP workloads against brokers in turn: {@code AmqpBench NAME:PORT:TLS_PORT...}. The
- * variable {@code ONLY} picks workloads by a regular expression.
+ * Runs the AMQP workloads against brokers in turn: {@code AmqpBench
+ * NAME:PORT:TLS_PORT[:HOME_PORT]...}. The variable {@code ONLY} picks workloads by a regular
+ * expression.
  */
 public final class AmqpBench {
   private AmqpBench() {}

@@ -42,7 +42,7 @@ public final class Flow implements Closeable {
     this.shape = shape;
     this.name = name;
     this.room = new Semaphore((int) Math.min(Integer.MAX_VALUE / 2, shape.backlog * shape.copies));
-    try (Wire wire = new Wire(target)) {
+    try (Wire wire = new Wire(target.home())) {
       for (int q = 0; q < shape.queues; q++) {
         wire.declareQueue(queue(name, q), shape.queueArguments);
       }

@@ -16,7 +16,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** Runs {@code depth}, {@code breadth} or {@code growth}: {@code Scale BROKER_JAR NAME...}. */
+/**
+ * Runs {@code depth}, {@code breadth}, {@code growth} or {@code cluster}: {@code Scale BROKER_JAR
+ * NAME...}.
+ */
 public final class Scale {
   private static final int DEPTH = 20_000_000;
   private static final int IDLE_SECONDS = 20;
@@ -34,6 +37,7 @@ public final class Scale {
         case "depth" -> depth(args[0]);
         case "breadth" -> breadth(args[0]);
         case "growth" -> growth(args[0]);
+        case "cluster" -> ClusterScale.run(args[0]);
         default -> throw new IllegalArgumentException("there is no run named " + name);
       }
     }
@@ -174,7 +178,7 @@ public final class Scale {
     }
   }
 
-  private static void print(String what, double value) {
+  static void print(String what, double value) {
     System.out.printf(Locale.ROOT, value < 1_000 ? "%s\t%.2f%n" : "%s\t%,.0f%n", what, value);
   }
 }

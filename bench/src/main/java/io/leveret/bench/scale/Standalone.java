@@ -9,6 +9,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -20,34 +21,46 @@ final class Standalone implements Closeable {
   private static final Pattern HEAP = Pattern.compile("Total +\\d+ +(\\d+)");
 
   final Target target;
-  private final List<String> command;
+  private final List<String> command = new ArrayList<>();
   private final Path folder =
       Files.createTempDirectory(
           Path.of(System.getenv().getOrDefault("TMPDIR", "/var/tmp")), "leveret-scale");
   private Process process;
 
-  Standalone(String jar, String heap) throws IOException {
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      target = new Target("leveret", free.getLocalPort(), 0);
-    }
-    command =
+  Standalone(String jar, String heap, String... options) throws IOException {
+    target = new Target("leveret", freePort());
+    command.addAll(List.of(tool("java"), "-Xmx" + heap, "-XX:+ExitOnOutOfMemoryError"));
+    command.addAll(List.of(options));
+    command.addAll(
         List.of(
-            tool("java"),
-            "-Xmx" + heap,
-            "-XX:+ExitOnOutOfMemoryError",
             "-Dleveret.amqp.port=" + target.port(),
             "-Dleveret.management.port=0",
-            "-Dleveret.data.dir=" + folder,
+            "-Dleveret.data.dir=" + folder.resolve("data"),
             "-jar",
-            jar);
-    process = launch(command);
+            jar));
+    process = launch();
+  }
+
+  static int freePort() throws IOException {
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return free.getLocalPort();
+    }
+  }
+
+  void kill() {
+    process.destroyForcibly().onExit().join();
+  }
+
+  /** Returns all that it has logged. */
+  String log() throws IOException {
+    return Files.readString(folder.resolve("log"));
   }
 
   /** Kills it, and returns the seconds until it is ready again. */
   double restart() throws IOException {
-    process.destroyForcibly().onExit().join();
+    kill();
     long startNs = System.nanoTime();
-    process = launch(command);
+    process = launch();
     return (System.nanoTime() - startNs) / 1e9;
   }
 
@@ -74,7 +87,8 @@ final class Standalone implements Closeable {
 
   @Override
   public void close() throws IOException {
-    process.destroyForcibly().onExit().join();
+    kill();
+    System.err.print(log());
     try (Stream<Path> files = Files.walk(folder)) {
       for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
         Files.delete(file);
@@ -82,11 +96,13 @@ final class Standalone implements Closeable {
     }
   }
 
-  private static Process launch(List<String> command) throws IOException {
+  private Process launch() throws IOException {
     Process started =
-        new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+        new ProcessBuilder(command)
+            .redirectError(ProcessBuilder.Redirect.appendTo(folder.resolve("log").toFile()))
+            .start();
     if (!String.valueOf(started.inputReader(UTF_8).readLine()).contains("ready")) {
-      throw new IOException("the broker did not start");
+      throw new IOException("the broker did not start: " + log());
     }
     return started;
   }
