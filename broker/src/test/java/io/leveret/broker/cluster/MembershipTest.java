@@ -89,6 +89,23 @@ class MembershipTest {
   }
 
   @Test
+  void allNodesRestartWithManyEntriesSinceTheirLastSnapshot() throws Exception {
+    cluster.form();
+    Channel channel = cluster.channel("a");
+    declare(channel, "q");
+    for (int i = 0; i < 1_100; i++) {
+      confirm(channel, "q", "one entry");
+    }
+    List.of("c", "b", "a").forEach(cluster::stop);
+
+    cluster.start("a", "b", "c");
+
+    cluster.awaitVoters("a", "b", "c");
+    assertThat(cluster.members()).allMatch(member -> member.trouble().isEmpty());
+    assertThat(cluster.channel("b").messageCount("q")).isEqualTo(1_100);
+  }
+
+  @Test
   void aMinorityConfirmsNothingUntilASecondNodeIsBack() throws Exception {
     cluster.form();
     Channel channel = cluster.channel("a");

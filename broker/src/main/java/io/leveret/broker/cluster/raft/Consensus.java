@@ -18,6 +18,7 @@ import io.microraft.statemachine.StateMachine;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -32,6 +33,8 @@ public final class Consensus {
 
   /** The entries since the last snapshot are read back whole at a start. */
   private static final long SNAPSHOT_BYTES = 32 << 20;
+
+  private static final long RETRY_MS = 20;
 
   /** In real time: a heartbeat every 250 ms, and an election after 1.25 s without one. */
   private static final RaftConfig CONFIG =
@@ -142,6 +145,20 @@ public final class Consensus {
         ? failedFuture(new IOException("this node no longer leads"))
         : pace.directly(() -> node.<Long>replicate(new Payload(data)))
             .thenApply(Ordered::getResult);
+  }
+
+  /**
+   * Like {@link #propose}, but waits while a new leader takes no entries: during a handover, and
+   * after a restart until it has learned how much of its log is committed.
+   */
+  public CompletableFuture<Long> proposeFirst(int term, byte[] data) {
+    CompletableFuture<Long> index = propose(term, data);
+    if (!index.isCompletedExceptionally() || term != leadingTerm()) {
+      return index;
+    }
+    CompletableFuture<Void> later = new CompletableFuture<>();
+    pace.schedule(() -> later.complete(null), RETRY_MS * Pace.FACTOR, TimeUnit.MILLISECONDS);
+    return later.thenCompose(due -> proposeFirst(term, data));
   }
 
   public CompletableFuture<?> admit(Member member) {

@@ -75,7 +75,7 @@ public final class ReplicatedStore implements Store {
    */
   public <T> CompletableFuture<T> begin(Replica.Task<T> start) {
     return consensus
-        .propose(term, new byte[] {Round.BEGIN})
+        .proposeFirst(term, new byte[] {Round.BEGIN})
         .thenCompose(
             index -> {
               lastIndex = index;
