@@ -1,7 +1,7 @@
 // Usage: console.mjs CONSOLE_URL CHROMIUM FOLDER_FOR_SCREENSHOTS
 import assert from 'node:assert/strict';
-import { after, test } from 'node:test';
-import { chromium } from 'playwright-core';
+import { test } from 'node:test';
+import { browse } from './browser.mjs';
 
 const [url, executablePath, folder] = process.argv.slice(2);
 const MARKUP = '<img src=x onerror=alert(1)>';
@@ -20,22 +20,7 @@ async function until(condition) {
 }
 const holds = (queue, count) => until(async () => (await api('GET', `queues/%2F/${queue}`)).messages === count);
 
-const browser = await chromium.launch({ executablePath, args: ['--disable-background-networking', '--disable-component-update', '--disable-quic'] });
-const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-const faults = [];
-page.on('pageerror', error => faults.push(error.stack));
-page.on('console', line => /Content.Security/.test(line.text()) && faults.push(line.text()));
-page.on('request', request => request.url().startsWith(url) || faults.push(`it asked for ${request.url()}`));
-page.on('dialog', dialog => (dialog.type() === 'alert' && faults.push('markup ran'), dialog.accept()));
-after(() => browser.close());
-
-const click = (name, within = page) => within.getByRole('button', { name, exact: true }).click();
-const see = text => page.getByText(text).first().waitFor();
-const shoot = name => page.screenshot({ path: `${folder}/${name}.png` });
-async function open(name) {
-  await page.locator('nav').getByRole('link', { name }).click();
-  await page.locator('h1', { hasText: name }).waitFor();
-}
+const { page, faults, click, see, shoot, open } = await browse(url, executablePath, folder);
 const emailBean = () => page.getByRole('row', { name: /EmailBean/ });
 
 test('a wrong password is refused and the right one logs in', async () => {

@@ -3,6 +3,7 @@ package io.leveret.broker.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.leveret.broker.Broker;
 import io.leveret.broker.management.json.Json;
 import io.leveret.broker.management.json.JsonObject;
 import java.net.URI;
@@ -11,11 +12,16 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.function.Supplier;
 
 /** Calls a test broker's HTTP API. In a body, single quotes stand for double ones. */
-public record Http(TestBroker broker, String login) {
+public record Http(Supplier<Broker> broker, String login) {
   private static final HttpClient CLIENT =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+  public Http(TestBroker broker, String login) {
+    this(broker::broker, login);
+  }
 
   public Http(TestBroker broker) {
     this(broker, "guest:guest");
@@ -24,7 +30,7 @@ public record Http(TestBroker broker, String login) {
   public HttpResponse<String> send(String route, byte[] body, String... headers) throws Exception {
     String[] parts = route.split(" ", 2);
     HttpRequest.Builder request =
-        HttpRequest.newBuilder(URI.create(broker.broker().managementUri() + parts[1]))
+        HttpRequest.newBuilder(URI.create(broker.get().managementUri() + parts[1]))
             .method(parts[0], HttpRequest.BodyPublishers.ofByteArray(body));
     request.timeout(Duration.ofSeconds(30));
     if (login != null) {
