@@ -80,7 +80,21 @@ final class ClusterScale {
       print(
           "from the leader's kill -9 to the next confirm, s", (System.nanoTime() - startNs) / 1e9);
       printHeaps("a survivor's live heap, MB", followers);
-      print("all of them out, in order, messages/s", flow.drain());
+      startNs = System.nanoTime();
+      drain(probe);
+      print("all of them out, a queue at a time, messages/s", MESSAGES * 1e9 / (System.nanoTime() - startNs));
+    }
+  }
+
+  private static void drain(Wire wire) throws IOException {
+    for (int q = 0; q < QUEUES; q++) {
+      wire.consume("q-" + q, q, true, Map.of());
+      for (long id = q; id < MESSAGES; id += QUEUES) {
+        wire.expect(Frames.id(60, 60));
+        if (wire.content(BYTES) != id) {
+          throw new IOException("message " + id + " is not in its place");
+        }
+      }
     }
   }
 
