@@ -1,6 +1,7 @@
 package io.leveret.broker.cluster;
 
 import io.leveret.broker.cluster.net.Peers;
+import io.leveret.broker.cluster.raft.Member;
 import io.leveret.broker.cluster.raft.Membership;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -46,12 +47,17 @@ public record MemberView(
           Optional<Status> last =
               name.equals(self.name()) ? Optional.of(self) : node.gossip.last(name);
           IOException unreachable = peers.trouble(name);
+          // A node on a new folder is not the member whose name it has.
+          Optional<Member> member =
+              membership
+                  .named(name)
+                  .filter(named -> last.map(Status::member).orElse(named).equals(named));
           views.add(
               new MemberView(
                   name,
                   last.map(Status::address).orElse(address),
-                  membership.named(name).isPresent(),
-                  membership.named(name).filter(membership.voters()::contains).isPresent(),
+                  member.isPresent(),
+                  member.filter(membership.voters()::contains).isPresent(),
                   leader != null && leader.name().equals(name),
                   running.stream().anyMatch(status -> status.name().equals(name)),
                   Math.max(0, committed - last.map(Status::applied).orElse(0L)),
