@@ -82,7 +82,9 @@ final class ClusterScale {
       printHeaps("a survivor's live heap, MB", followers);
       startNs = System.nanoTime();
       drain(probe);
-      print("all of them out, a queue at a time, messages/s", MESSAGES * 1e9 / (System.nanoTime() - startNs));
+      print(
+          "all of them out, a queue at a time, messages/s",
+          MESSAGES * 1e9 / (System.nanoTime() - startNs));
     }
   }
 

@@ -18,5 +18,7 @@ enum Fault {
   STOP_LEADER,
   STOP_FOLLOWER,
   /** Kills any node, and replaces it with one on an empty folder. */
-  WIPE
+  WIPE,
+  /** Also kills any node while the new one joins. */
+  WIPE_AND_KILL
 }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 
 /** Some faults under load, on new queues and with a history of their own. */
 final class Round {
@@ -21,10 +22,6 @@ final class Round {
 
   /** Past the times after which nodes give up on each other. */
   private static final int LONG_MS = 18_000;
-
-  private interface Laggards {
-    List<?> get() throws IOException;
-  }
 
   private final Network network;
   private final Nodes nodes;
@@ -92,6 +89,7 @@ final class Round {
           case STOP_LEADER -> stop(leader, lastsMs);
           case STOP_FOLLOWER -> stop(follower, lastsMs);
           case WIPE -> wipe(node);
+          case WIPE_AND_KILL -> wipeAndKill(node, any(NODES), lastsMs / 10);
         };
     System.out.print("; it hit " + victims);
     try {
@@ -171,25 +169,34 @@ final class Round {
     return List.of(victim);
   }
 
+  private List<Integer> wipeAndKill(int wiped, int victim, int afterMs)
+      throws IOException, InterruptedException, TimeoutException {
+    wipe(wiped);
+    await("start", () -> nodes.listens(wiped) ? List.of() : List.of(wiped));
+    Thread.sleep(afterMs);
+    kill(List.of(victim), 0);
+    return NODES;
+  }
+
   private void hold(int lastsMs) throws InterruptedException {
     struckMs = history.nowMs();
     Thread.sleep(lastsMs);
   }
 
   /** Waits twice, since a client's first step may be an answer from before the fault. */
-  private void awaitClients() throws IOException, InterruptedException, TimeoutException {
+  private void awaitClients() throws InterruptedException, TimeoutException {
     for (int pass = 0; pass < 2; pass++) {
       long sinceMs = history.nowMs() + 200;
       await("go on", () -> load.idleSince(sinceMs));
     }
   }
 
-  private void awaitVoters() throws IOException, InterruptedException, TimeoutException {
-    await("get a vote", () -> nodes.learners() > 0 ? List.of("a new node") : List.of());
+  private void awaitVoters() throws InterruptedException, TimeoutException {
+    await("see three voters", () -> NODES.stream().filter(n -> !nodes.seesAllVote(n)).toList());
   }
 
-  private void await(String what, Laggards laggards)
-      throws IOException, InterruptedException, TimeoutException {
+  private void await(String what, Supplier<List<?>> laggards)
+      throws InterruptedException, TimeoutException {
     long deadlineMs = history.nowMs() + RECOVERY_MS;
     for (List<?> late = laggards.get(); !late.isEmpty(); late = laggards.get()) {
       Thread.sleep(100);

@@ -1,13 +1,20 @@
 package io.leveret.bench.faults.cluster;
 
 import static io.leveret.bench.faults.cluster.Network.NODES;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.Proxy;
+import java.net.URI;
+import java.net.URLConnection;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -24,13 +31,12 @@ public final class Nodes {
 
   private static final Pattern LEADS =
       Pattern.compile("This node leads the cluster, in term (\\d+)");
-  private static final Pattern VOTES = Pattern.compile("has caught up, and votes");
+  private static final Pattern VOTES = Pattern.compile("\"role\":\"(leader|follower)\"");
   private static final Pattern ERROR = Pattern.compile("SEVERE|Exception in thread|OutOfMemory");
   private static final int STOP_SECONDS = 60;
 
   private final Path work;
   private final Map<Integer, Process> processes = new HashMap<>();
-  private int newcomers = NODES.size() - 1;
 
   public Nodes(Path work) {
     this.work = work;
@@ -51,6 +57,7 @@ public final class Nodes {
     settings.put("LEVERET_CLUSTER_SECRET", "the secret of the fault test");
     settings.put("LEVERET_DATA_DIR", data(node).toString());
     settings.put("LEVERET_AMQP_HOST", Network.address(node));
+    settings.put("LEVERET_MANAGEMENT_HOST", Network.address(node));
     // Its user has a cheap password hash, as clients log in again all the time.
     settings.put("LEVERET_DEFINITIONS_FILE", "definitions.json");
     settings.put("LEVERET_MEMORY_BUDGET", "" + (24 << 20));
@@ -76,7 +83,6 @@ public final class Nodes {
   }
 
   public void wipe(int node) throws IOException {
-    newcomers++;
     try (Stream<Path> files = Files.walk(data(node))) {
       for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
         Files.delete(file);
@@ -105,13 +111,33 @@ public final class Nodes {
     return byTerm.lastEntry().getValue();
   }
 
-  /** Returns how many nodes on a new folder have no vote yet. */
-  public long learners() throws IOException {
-    long learners = newcomers;
-    for (int node : NODES) {
-      learners -= VOTES.matcher(Files.readString(log(node))).results().count();
+  /** Tells whether a node's port for the others is open. */
+  public boolean listens(int node) {
+    try {
+      return !Network.output(Network.inside(node, "ss -Hlnt sport = 7001")).isEmpty();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
-    return learners;
+  }
+
+  /** Tells whether a node's API shows three nodes with a vote. */
+  public boolean seesAllVote(int node) {
+    try {
+      URLConnection api =
+          URI.create("http://" + Network.address(node) + ":15672/api/nodes")
+              .toURL()
+              .openConnection(Proxy.NO_PROXY);
+      api.setReadTimeout(10_000);
+      api.setRequestProperty(
+          "Authorization",
+          "Basic " + Base64.getEncoder().encodeToString((LOGIN + ":" + LOGIN).getBytes(UTF_8)));
+      try (InputStream in = api.getInputStream()) {
+        return VOTES.matcher(new String(in.readAllBytes(), UTF_8)).results().count()
+            == NODES.size();
+      }
+    } catch (IOException notYet) {
+      return false;
+    }
   }
 
   /** Returns the errors in the logs. No fault here is a reason for one. */
