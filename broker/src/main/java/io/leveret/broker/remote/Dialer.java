@@ -40,7 +40,7 @@ final class Dialer {
   Wire dial() {
     StringJoiner failures = new StringJoiner("; ");
     for (BrokerUri address : connector.addresses) {
-      Socket socket = new Socket();
+      Socket socket = connector.newSocket();
       try {
         return open(socket, address);
       } catch (IOException | GeneralSecurityException | RuntimeException e) {

@@ -2,6 +2,8 @@ package io.leveret.broker.remote;
 
 import io.leveret.broker.session.Connection;
 import io.leveret.broker.session.Connector;
+import java.net.Socket;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +16,8 @@ public final class RemoteConnector implements Connector {
   final List<BrokerUri> addresses;
   final @Nullable SSLContext tls;
   private final Map<String, String> options = new HashMap<>();
+  private final List<Socket> sockets = new ArrayList<>();
+  private boolean aborted;
 
   public RemoteConnector(String addresses) {
     this(addresses, null);
@@ -60,6 +64,25 @@ public final class RemoteConnector implements Connector {
   @Override
   public Connection connect(String vhost, String user, String password) {
     return RemoteConnection.open(this, new Dialer(this, vhost, user, password));
+  }
+
+  /**
+   * Closes all its sockets with no goodbye, now and from now on. That ends every wait for a broker
+   * that does not read or answer.
+   */
+  public synchronized void abort() {
+    aborted = true;
+    sockets.forEach(Wire::closeQuietly);
+  }
+
+  synchronized Socket newSocket() {
+    Socket socket = new Socket();
+    sockets.removeIf(Socket::isClosed);
+    sockets.add(socket);
+    if (aborted) {
+      Wire.closeQuietly(socket);
+    }
+    return socket;
   }
 
   String option(String name, String absent) {

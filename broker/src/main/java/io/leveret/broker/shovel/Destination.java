@@ -19,16 +19,23 @@ import java.util.concurrent.TimeoutException;
 final class Destination implements AutoCloseable {
   private static final long PATIENCE_MS = 500;
 
+  private final Side side;
   private final Connection connection;
   private final Session session;
+
+  /** Messages that go alone have their own, and so take none of the numbers that batches count. */
+  private final Session singles;
+
   private final Worker worker;
   private long published;
 
   Destination(Side side, Connector here, Worker worker) {
+    this.side = side;
     this.worker = worker;
     this.connection = side.connect(here);
     try {
       this.session = connection.openSession();
+      this.singles = connection.openSession();
       if (side.queue() != null) {
         side.ensure(session, side.queue());
       }
@@ -70,10 +77,7 @@ final class Destination implements AutoCloseable {
   /** Publishes one message in the way that tells why it is refused. */
   void publishAlone(Message message) throws InterruptedException {
     await(connection.mayPublish());
-    // On a session of its own, it takes none of the numbers that the batches count.
-    try (Session own = connection.openSession()) {
-      await(own.send(message, isForAQueue(message), 0));
-    }
+    await(singles.send(message, isForAQueue(message), 0));
   }
 
   /** An exchange need have no queue, while a queue that has gone must not swallow messages. */
@@ -92,6 +96,8 @@ final class Destination implements AutoCloseable {
         checkOpen();
         String alarm = connection.alarm();
         if (alarm != null && worker.isStopping()) {
+          // It reads nothing more, so it would not answer a goodbye either.
+          side.abort();
           throw new InterruptedException();
         } else if (alarm != null) {
           worker.blocked("the destination is " + alarm);

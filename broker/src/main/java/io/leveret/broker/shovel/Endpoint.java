@@ -69,6 +69,12 @@ final class Endpoint {
     return user == null ? here.connect(vhost) : here.connect(vhost, user, password);
   }
 
+  void abort() {
+    if (remote != null) {
+      remote.abort();
+    }
+  }
+
   private static String options(String query) {
     StringBuilder kept = new StringBuilder();
     for (String option : query.split("&", -1)) {

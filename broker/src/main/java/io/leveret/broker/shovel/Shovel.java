@@ -24,7 +24,10 @@ public final class Shovel {
   private @Nullable Shovel predecessor;
   private @Nullable Source source;
 
-  /** After a refusal one message goes alone, which shows the reason or that it is over. */
+  /**
+   * After a refusal the rest of the batch goes singly. That shows the reason, and a message that is
+   * refused again puts no others in doubt.
+   */
   private boolean refused;
 
   Shovel(ShovelSpec spec, Connector here, @Nullable Shovel predecessor, Consumer<Shovel> finished) {
@@ -47,6 +50,12 @@ public final class Shovel {
               public void end() {
                 dropSource();
               }
+
+              @Override
+              public void abort() {
+                spec.source.abort();
+                spec.destination.abort();
+              }
             });
   }
 
@@ -62,6 +71,9 @@ public final class Shovel {
     if (predecessor != null) {
       predecessor.worker.stop();
       predecessor = null;
+    }
+    if (worker.isStopping()) {
+      return;
     }
     Source from = atSource(this::openSource);
     try (Destination to = new Destination(spec.destination, here, worker)) {
@@ -90,7 +102,7 @@ public final class Shovel {
       return confirmed;
     } else if (refused) {
       to.publishAlone(rewrite(batch.get(0)));
-      refused = false;
+      refused = batch.size() > 1;
       confirmed.set(0);
       return confirmed;
     }

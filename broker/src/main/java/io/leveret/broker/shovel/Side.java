@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -64,6 +64,11 @@ record Side(
     throw new IllegalStateException(failures.toString());
   }
 
+  /** Cuts its sockets for good. Any thread may call it. */
+  void abort() {
+    uris.forEach(Endpoint::abort);
+  }
+
   /** Takes a queue as it is, or declares a missing one. */
   QueueInfo ensure(Session session, String name) {
     try {
@@ -96,9 +101,12 @@ record Side(
 
   static <T> T await(CompletableFuture<T> future) {
     try {
-      return future.join();
-    } catch (CompletionException e) {
+      return future.get();
+    } catch (ExecutionException e) {
       throw BrokerException.from(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException("it was stopped", e);
     }
   }
 }

@@ -8,18 +8,24 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.leveret.broker.session.RetryPolicy;
 import io.leveret.broker.util.OwnedThreads;
 import io.leveret.broker.util.Text;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a job until it is done or stopped. A run of failures is logged once. Thread-safe. */
 public final class Worker {
   private static final System.Logger LOG = System.getLogger(Worker.class.getName());
-  private static final Duration DRAIN = Duration.ofSeconds(10);
+  private static final long DRAIN_MS = 2_000;
+  private static final long COMMIT_MS = 8_000;
+  private static final long CUT_MS = 3_000;
   private static final int MAX_CAUSES = 3;
+
+  /** A login or a password in a URL, which a provider may quote in its errors. */
+  private static final Pattern SECRET =
+      Pattern.compile("(?i)(?<=://)\\S*(?=@)|(?<=password=)[^\\s&;]+");
 
   /** The work. */
   public interface Job {
@@ -28,6 +34,14 @@ public final class Worker {
 
     /** Gives up what the attempts have kept, after the last. */
     default void end() {}
+
+    /** Tells whether it is in a step that a stop should wait longer for. Any thread may ask. */
+    default boolean isCommitting() {
+      return false;
+    }
+
+    /** Ends, from another thread, the waits that an interrupt does not. It must not block. */
+    default void abort() {}
   }
 
   /** Where a worker is. */
@@ -46,17 +60,19 @@ public final class Worker {
   private final String title;
   private final RetryPolicy retry;
   private final Thread thread;
+  private final Thread stopper;
   private final CountDownLatch stop = new CountDownLatch(1);
   private final AtomicLong forwarded = new AtomicLong();
   private volatile Status status = new Status(State.STARTING, null, Instant.now());
-  private volatile long drainDeadlineNs;
   private int failures;
 
   /** Makes one that the log calls by a title, such as {@code The bridge 'orders'}. */
   public Worker(String threadName, String title, RetryPolicy retry, Job job) {
     this.title = Text.printable(title);
     this.retry = retry;
-    this.thread = new OwnedThreads(threadName).newThread(() -> persist(job));
+    OwnedThreads threads = new OwnedThreads(threadName);
+    this.thread = threads.newThread(() -> persist(job));
+    this.stopper = threads.newThread(() -> seeOut(job));
   }
 
   public void start() {
@@ -96,28 +112,42 @@ public final class Worker {
     return !stop.await(ms, MILLISECONDS);
   }
 
-  /** Asks the job to finish what it has in hand. */
+  /** Gives the job a moment to finish what it has in hand, and then cuts it off. */
   public synchronized void beginStop() {
     if (!isStopping()) {
-      drainDeadlineNs = System.nanoTime() + DRAIN.toNanos();
       stop.countDown();
+      stopper.start();
     }
   }
 
-  /** Gives it a while to do so, and then interrupts it. */
+  /** Does so, and waits. */
   public void stop() {
     beginStop();
     try {
-      thread.join(Math.max(1, (drainDeadlineNs - System.nanoTime()) / 1_000_000));
-      thread.interrupt();
-      thread.join(DRAIN.toMillis() / 2);
+      stopper.join();
     } catch (InterruptedException e) {
-      thread.interrupt();
       Thread.currentThread().interrupt();
     }
-    if (thread.isAlive()) {
+  }
+
+  private void seeOut(Job job) {
+    if (endsWithin(DRAIN_MS) || (job.isCommitting() && endsWithin(COMMIT_MS))) {
+      return;
+    }
+    job.abort();
+    thread.interrupt();
+    if (!endsWithin(CUT_MS)) {
       LOG.log(WARNING, title + " has not stopped yet, as its far side does not answer");
     }
+  }
+
+  private boolean endsWithin(long ms) {
+    try {
+      thread.join(ms);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    return !thread.isAlive();
   }
 
   private void persist(Job job) {
@@ -139,9 +169,13 @@ public final class Worker {
     try {
       job.run();
       return true;
-    } catch (Exception | LinkageError e) {
-      String reason = describe(e);
-      LOG.log(DEBUG, title + " failed", e);
+    } catch (Exception | Error e) {
+      // An Error too, since the heap is shared with applications that may fill it for a moment.
+      String told = describe(e);
+      String reason = SECRET.matcher(told).replaceAll("***");
+      if (reason.equals(told)) {
+        LOG.log(DEBUG, title + " failed", e);
+      }
       if (++failures == 1 && !isStopping()) {
         LOG.log(
             WARNING,

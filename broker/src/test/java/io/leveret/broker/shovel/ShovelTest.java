@@ -10,6 +10,9 @@ import com.rabbitmq.client.MessageProperties;
 import io.leveret.broker.management.json.JsonObject;
 import io.leveret.broker.testing.Http;
 import io.leveret.broker.testing.TestBroker;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.net.http.HttpResponse;
 import java.util.ArrayList;
 import java.util.List;
@@ -88,6 +91,65 @@ class ShovelTest {
 
     until(() -> depth(from, "a") == 0);
     assertThat(drain(to, "b")).isEqualTo(numbers(5));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aMessageThatIsRefusedForGoodRepeatsThoseBeforeItAtMostOnce(boolean outwards)
+      throws Exception {
+    TestBroker from = outwards ? near : far;
+    TestBroker to = outwards ? far : near;
+    to.channel().queueDeclare("b", true, false, false, null);
+    Channel channel = from.channel();
+    channel.queueDeclare("a", true, false, false, null);
+    channel.queueBind("a", "amq.fanout", "");
+    channel.confirmSelect();
+    for (int i = 0; i <= 20; i++) {
+      channel.basicPublish("amq.fanout", i < 20 ? "b" : "missing", null, new byte[0]);
+    }
+    channel.waitForConfirmsOrDie();
+    define(between(from, to).replace("'dest-queue':'b',", "'dest-exchange':''"));
+
+    awaitReason("missing");
+    assertThat(depth(to, "b")).isBetween(20L, 40L);
+    until(() -> depth(from, "a") == 1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aFarSideThatNeverAnswersKeepsNeitherADeletedShovelNorAStoppedOne(boolean deleted)
+      throws Exception {
+    try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      define(
+          "'src-uri':'amqp://','src-queue':'a','dest-uri':'amqp://127.0.0.1:%d?connection_timeout=0'"
+              .formatted(silent.getLocalPort()));
+      try (Socket held = silent.accept()) {
+        if (deleted) {
+          http.ok("DELETE " + PARAMETER, "");
+          until(() -> shovelThreads().isEmpty());
+        } else {
+          near.restart();
+        }
+        held.setSoTimeout(30_000);
+        assertThat(held.getInputStream().readAllBytes()).startsWith("AMQP".getBytes(UTF_8));
+      }
+    }
+  }
+
+  @Test
+  void aStopDuringAnAlarmAtTheDestinationLeavesNoThreadAndLosesNothing() throws Exception {
+    far.with("amqp.port", Integer.toString(far.port())).with("disk.free.limit", "1000000GB");
+    far.restart();
+    fill(near, "a", 50);
+    define(between(near, far) + "'reconnect-delay':1");
+    until(() -> status().text("blocked_status").equals("blocked"));
+
+    near.stop();
+    assertThat(shovelThreads()).isEmpty();
+    far.with("disk.free.limit", "1MB").restart();
+    near.start();
+    until(() -> depth(near, "a") == 0);
+    assertThat(drain(far, "b")).containsAll(numbers(50));
   }
 
   @Test
@@ -252,6 +314,13 @@ class ShovelTest {
     while (!condition.call()) {
       Thread.sleep(20);
     }
+  }
+
+  private static List<String> shovelThreads() {
+    return Thread.getAllStackTraces().keySet().stream()
+        .map(Thread::getName)
+        .filter(name -> name.startsWith("leveret-shovel"))
+        .toList();
   }
 
   private static long depth(TestBroker broker, String queue) throws Exception {
