@@ -170,17 +170,24 @@ class BridgeTest {
         "b.to = | b.to is missing",
         "b.to = topic:x | exactly one of b.from and b.to",
         "b.batch = 0 | b.batch must be from 1 to 10000",
+        "b.to = \"near\" | takes no quotes",
+        "b.to = near # ours | a comment needs a line of its own",
+        "b.from = jndi:other | b.from is given twice",
+        "b.password = x | b.password needs b.user",
         "b.to = /queues/x?no=1 | is not a destination"
       })
   void aFaultInTheFileStopsTheStartAndIsNamed(String line, String words) {
-    assertThatThrownBy(() -> restart(IN + line)).hasMessageContaining(words);
+    String others = line.startsWith("b.to") ? "b.from = jndi:far\n" : IN;
+    assertThatThrownBy(() -> restart(others + line)).hasMessageContaining(words);
   }
 
   private void restart(String bridges) throws Exception {
     server.adapter.stop();
     String text = bridges.isEmpty() ? "" : FlakyProvider.lines("b") + bridges;
     Path file =
-        Files.writeString(folder.resolve("bridges"), "\uFEFF" + text.replace("\n", " \r\n"));
+        Files.writeString(
+            folder.resolve("bridges"),
+            "\uFEFF" + text.replace(" ", "\u00A0").replace("\n", " \r\n"));
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = free.getLocalPort();
     }

@@ -20,7 +20,7 @@ import javax.transaction.xa.XAException;
 import org.jspecify.annotations.Nullable;
 
 /** Carries messages one way, in batches, each of which is a transaction on both sides. */
-final class Bridge implements BridgeView {
+final class Bridge implements BridgeView, Worker.Job {
   private static final RetryPolicy BACK_OFF = new RetryPolicy(0, 500, 2, 30_000);
   private static final long IDLE_MS = 500;
   private static final Duration MAX_BATCH_TIME = Duration.ofSeconds(1);
@@ -36,6 +36,7 @@ final class Bridge implements BridgeView {
   private final long startedNs = System.nanoTime();
   private final AtomicReference<@Nullable Branch> unanswered = new AtomicReference<>();
   private volatile @Nullable Boolean onceOnly;
+  private volatile boolean committing;
 
   /** How many messages go singly, so that only the one that cannot cross is tried again. */
   private int singles;
@@ -45,12 +46,12 @@ final class Bridge implements BridgeView {
     this.waysBack = all.stream().filter(spec::isOppositeOf).toList();
     this.leveret = leveret;
     this.idFile = folder.resolve(spec.name());
-    this.worker =
-        new Worker("leveret-bridge", "The bridge '" + spec.name() + "'", BACK_OFF, this::run);
+    this.worker = new Worker("leveret-bridge", "The bridge '" + spec.name() + "'", BACK_OFF, this);
   }
 
+  @Override
   @SuppressWarnings("try") // See Committer.
-  private void run() throws Exception {
+  public void run() throws Exception {
     XAConnection connection = leveret.createXAConnection();
     try (End ours =
         End.open(connection, null, connection::createXASession, in -> spec.ours(), spec)) {
@@ -65,7 +66,7 @@ final class Bridge implements BridgeView {
           End theirs = committer.begin();
           Copier copier = new Copier(spec.inbound(), provider, waysBack);
           int carried = spec.inbound() ? carry(theirs, ours, copier) : carry(ours, theirs, copier);
-          committer.commit(carried == 0);
+          commit(committer, carried == 0);
           singles = carried == 0 ? 0 : Math.max(0, singles - 1);
           worker.progress(carried);
         }
@@ -73,6 +74,21 @@ final class Bridge implements BridgeView {
     } catch (XAException e) {
       throw new IllegalStateException("An XA call failed with the code " + e.errorCode, e);
     }
+  }
+
+  private void commit(Committer committer, boolean empty) throws Exception {
+    committing = !empty;
+    try {
+      committer.commit(empty);
+    } finally {
+      committing = false;
+    }
+  }
+
+  /** A commit that is cut off leaves branches in doubt until the next start. */
+  @Override
+  public boolean isCommitting() {
+    return committing;
   }
 
   private Committer committer(End ours, Provider provider, BatchIds ids) throws Exception {
@@ -84,7 +100,7 @@ final class Bridge implements BridgeView {
     }
     return provider.isPooled()
         ? new ServerTransactions(ours, provider)
-        : new TwoPhases(ours, provider.openXa(), ids, unanswered);
+        : new TwoPhases(ours, provider.openXa(), ids, spec.inbound(), unanswered);
   }
 
   private void awaitNames(Provider provider) throws NamingException, InterruptedException {

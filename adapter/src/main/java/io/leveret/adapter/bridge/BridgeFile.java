@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the properties file of bridges, whose keys are {@code BRIDGE.KEY}. */
 final class BridgeFile {
@@ -28,8 +29,10 @@ final class BridgeFile {
 
   static List<BridgeSpec> read(Path file) {
     try {
-      Properties lines = new Properties();
-      lines.load(new StringReader(Files.readString(file).replaceFirst("^\uFEFF", "")));
+      Properties lines = new EachKeyOnce();
+      // Text that is copied from a web page has no-break spaces.
+      String text = Files.readString(file).replaceFirst("^\uFEFF", "").replace('\u00A0', ' ');
+      lines.load(new StringReader(text));
       Map<String, Map<String, String>> bridges = new TreeMap<>();
       for (String key : lines.stringPropertyNames()) {
         String[] parts = key.split("\\.", 2);
@@ -79,6 +82,9 @@ final class BridgeFile {
         "%s.batch must be from 1 to %d".formatted(name, MAX_BATCH));
     String xa = values.getOrDefault("xa", "true");
     require(xa.matches("(?i)true|false"), name + ".xa must be true or false");
+    require(
+        values.containsKey("user") || !values.containsKey("password"),
+        "%1$s.password needs %1$s.user".formatted(name));
     Map<String, String> jndi = new HashMap<>();
     values.forEach(
         (key, value) -> {
@@ -105,12 +111,28 @@ final class BridgeFile {
   private static String needed(String name, String key, Map<String, String> values) {
     String value = values.getOrDefault(key, "");
     require(!value.isEmpty(), name + "." + key + " is missing");
+    // Either would become part of the name, and the bridge would quietly make such a queue.
+    require(
+        !value.matches("[\"'].*|.*\\s#.*"),
+        "%s.%s is %s, but a name takes no quotes, and a comment needs a line of its own"
+            .formatted(name, key, value));
     return value;
   }
 
   private static void require(boolean condition, String otherwise) {
     if (!condition) {
       throw new IllegalArgumentException(otherwise);
+    }
+  }
+
+  /** A bridge that is copied and not renamed would otherwise replace the first. */
+  private static final class EachKeyOnce extends Properties {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public synchronized @Nullable Object put(Object key, Object value) {
+      require(!containsKey(key), key + " is given twice");
+      return super.put(key, value);
     }
   }
 }

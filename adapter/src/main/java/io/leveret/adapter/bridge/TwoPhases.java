@@ -1,5 +1,7 @@
 package io.leveret.adapter.bridge;
 
+import io.leveret.broker.session.BrokerException;
+import io.leveret.broker.session.ReplyCode;
 import jakarta.jms.JMSException;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +23,7 @@ final class TwoPhases implements Committer {
   private final XAResource ours;
   private final End theirs;
   private final BatchIds ids;
+  private final boolean inbound;
 
   /** A batch whose prepare Leveret's store has not answered. It may be on the disk all the same. */
   private final AtomicReference<@Nullable Branch> unanswered;
@@ -28,10 +31,16 @@ final class TwoPhases implements Committer {
   private final List<Branch> unprepared = new ArrayList<>();
   private boolean recovered;
 
-  TwoPhases(End ours, End theirs, BatchIds ids, AtomicReference<@Nullable Branch> unanswered) {
+  TwoPhases(
+      End ours,
+      End theirs,
+      BatchIds ids,
+      boolean inbound,
+      AtomicReference<@Nullable Branch> unanswered) {
     this.ours = ours.resource();
     this.theirs = theirs;
     this.ids = ids;
+    this.inbound = inbound;
     this.unanswered = unanswered;
   }
 
@@ -72,21 +81,20 @@ final class TwoPhases implements Committer {
     } catch (XAException e) {
       if (isRollback(e)) {
         their.discard();
-      } else {
+      } else if (!isCutOff(e)) {
         unanswered.set(our);
       }
       throw e;
     }
   }
 
-  private static void finish(@Nullable Branch their, @Nullable Branch our) throws XAException {
+  private void finish(@Nullable Branch their, @Nullable Branch our) throws XAException {
     try {
       if (their != null) {
         their.resource().commit(their.xid(), false);
       }
     } catch (XAException e) {
-      // Their operator may have decided it, and then our side follows.
-      if (our != null && (isRollback(e) || e.errorCode == XAException.XA_HEURRB)) {
+      if (our != null && mustUndoOursAfter(e)) {
         our.resource().rollback(our.xid());
       }
       forgetIfHeuristic(their, e);
@@ -95,6 +103,18 @@ final class TwoPhases implements Committer {
     if (our != null) {
       our.resource().commit(our.xid(), false);
     }
+  }
+
+  /** Follows what became of their side. In doubt it repeats the batch, rather than lose it. */
+  private boolean mustUndoOursAfter(XAException commit) throws XAException {
+    return switch (commit.errorCode) {
+      case XAException.XA_HEURRB -> true;
+      case XAException.XA_HEURMIX, XAException.XA_HEURHAZ -> !inbound;
+      // By XA this is a rollback, but providers also say it when they cannot tell.
+      case XAException.XAER_RMERR ->
+          !inbound && prepared(theirs.resource(), ids.theirs()).isEmpty();
+      default -> isRollback(commit);
+    };
   }
 
   private void recover() throws XAException {
@@ -145,6 +165,12 @@ final class TwoPhases implements Committer {
 
   private static boolean isRollback(XAException e) {
     return e.errorCode >= XAException.XA_RBBASE && e.errorCode <= XAException.XA_RBEND;
+  }
+
+  /** A node that has lost its cluster gets a true list of branches once it is served again. */
+  private static boolean isCutOff(XAException e) {
+    return e.getCause() instanceof BrokerException cause
+        && cause.code() == ReplyCode.CONNECTION_FORCED;
   }
 
   private Branch ourBranch() {
