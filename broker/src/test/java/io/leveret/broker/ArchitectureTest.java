@@ -32,6 +32,15 @@ class ArchitectureTest {
     forbid("..broker.session..", "..broker.engine..", "..broker.store..", "io.netty..");
     forbid("..broker.remote..", "..broker.engine..", "..broker.store..", "io.netty..");
     forbid("..broker.shovel..", "..broker.engine..", "..broker.store..", "io.netty..");
+    forbid("..broker.engine..", "..broker.cluster..");
+    forbid("..broker.amqp..", "..broker.cluster..");
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("..cluster.raft..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("io.microraft..")
+        .check(SOURCE);
     forbid("io.leveret.broker..", "jakarta..");
   }
 

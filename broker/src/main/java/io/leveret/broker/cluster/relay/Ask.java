@@ -12,6 +12,8 @@ public enum Ask {
   /** Shows that the node is alive, and tells whether it has room for more deliveries. */
   PULSE(Repeat.NEVER, false),
   LOG_IN(Repeat.ALWAYS, true),
+  /** The client has gone, so its password need not be checked. */
+  FORGET_LOGIN(Repeat.NEVER, false),
   CONNECT(Repeat.ALWAYS, false),
   DESCRIBE(Repeat.NEVER, false),
   DISCONNECT(Repeat.ALWAYS, false),

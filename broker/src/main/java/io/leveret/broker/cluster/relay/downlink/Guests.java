@@ -14,6 +14,8 @@ import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.Connection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** What one node has open on the engine, and which of those takes each request. */
@@ -28,6 +30,7 @@ final class Guests {
   record Guest(Connection connection, boolean trusted) {}
 
   private final Downlink link;
+  private final Map<Long, CompletableFuture<?>> logins = new ConcurrentHashMap<>();
   private final Map<Long, Guest> connections = new HashMap<>();
   private final Map<Long, HostedSession> sessions = new HashMap<>();
   private final Map<Long, HostedSubscription> subscriptions = new HashMap<>();
@@ -60,11 +63,8 @@ final class Guests {
   private void dispatch(Request request, long id, Decoder in) {
     switch (request.ask()) {
       case NOTHING -> {}
-      case LOG_IN ->
-          request.answer(
-              link.all.host.checkLogin(
-                  in.getLongString(), RelayFields.getOptional(in), RelayFields.getAddress(in)),
-              (out, passed) -> {});
+      case LOG_IN -> logIn(request, in);
+      case FORGET_LOGIN -> found(logins.get(id)).cancel(false);
       case CONNECT -> connect(id, in.getLongString(), RelayFields.getOptional(in));
       case DESCRIBE -> found(connections.get(id)).connection.describe(RelayFields.getPeer(in));
       case DISCONNECT -> found(connections.remove(id)).connection.close();
@@ -101,6 +101,16 @@ final class Guests {
             link.mailbox);
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // The answer deals with both outcomes.
+  private void logIn(Request request, Decoder in) {
+    CompletableFuture<?> login =
+        link.all.host.checkLogin(
+            in.getLongString(), RelayFields.getOptional(in), RelayFields.getAddress(in));
+    logins.put(request.target(), login);
+    login.whenComplete((account, failure) -> logins.remove(request.target()));
+    request.answer(login, (out, passed) -> {});
+  }
+
   private void listBranches(Request request, Guest guest) {
     request.answer(
         guest.connection.prepared(),
@@ -124,6 +134,7 @@ final class Guests {
   }
 
   void close() {
+    logins.values().forEach(login -> login.cancel(false));
     // First all, so that what one session requeues is not handed to the next.
     subscriptions.values().forEach(HostedSubscription::pause);
     connections.values().forEach(guest -> guest.connection.close());

@@ -15,12 +15,12 @@ public record Doorway(Uplink uplink) implements Gate, Connector {
 
   @Override
   public CompletableFuture<Pass> logIn(String user, String password, InetAddress from) {
-    return check(user, password, from).thenApply(passed -> vhost -> open(vhost, user, false));
+    return check(user, password, from);
   }
 
   @Override
   public CompletableFuture<Pass> logInCertified(String user, InetAddress from) {
-    return check(user, null, from).thenApply(passed -> vhost -> open(vhost, user, false));
+    return check(user, null, from);
   }
 
   @Override
@@ -34,9 +34,21 @@ public record Doorway(Uplink uplink) implements Gate, Connector {
     return RelayConnection.await(open(vhost, user, true));
   }
 
-  private CompletableFuture<?> check(String user, @Nullable String password, InetAddress from) {
+  @SuppressWarnings("FutureReturnValueIgnored") // It only passes a cancellation on.
+  private CompletableFuture<Pass> check(String user, @Nullable String password, InetAddress from) {
+    long id = uplink.nextId();
     Encoder login = RelayFields.putOptional(new Encoder().putLongString(user), password);
-    return uplink.ask(Ask.LOG_IN, 0, RelayFields.putAddress(login, from));
+    CompletableFuture<Pass> pass =
+        uplink
+            .ask(Ask.LOG_IN, id, RelayFields.putAddress(login, from))
+            .thenApply(passed -> vhost -> open(vhost, user, false));
+    pass.whenComplete(
+        (given, failure) -> {
+          if (pass.isCancelled()) {
+            uplink.tell(Ask.FORGET_LOGIN, id, new Encoder(0));
+          }
+        });
+    return pass;
   }
 
   private CompletableFuture<Connection> open(String vhost, @Nullable String user, boolean mayWait) {
