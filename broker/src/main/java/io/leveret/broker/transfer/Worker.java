@@ -160,9 +160,18 @@ public final class Worker {
     } catch (InterruptedException stopped) {
       // Only a stop interrupts this thread.
     } finally {
-      job.end();
-      enter(State.ENDED, status.reason());
+      end(job);
     }
+  }
+
+  private void end(Job job) {
+    try {
+      job.end();
+    } catch (RuntimeException e) {
+      // A deposed leader's store takes no more changes, and the next leader tidies up.
+      LOG.log(DEBUG, title + " did not end cleanly", e);
+    }
+    enter(State.ENDED, status.reason());
   }
 
   private boolean attempt(Job job) {

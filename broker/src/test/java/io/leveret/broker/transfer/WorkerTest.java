@@ -45,6 +45,24 @@ class WorkerTest {
     assertThat(attempts).hasValue(2);
   }
 
+  @Test
+  void itEndsEvenIfItsJobCannotTidyUp() {
+    Worker worker =
+        start(
+            0,
+            new Worker.Job() {
+              @Override
+              public void run() {}
+
+              @Override
+              public void end() {
+                throw new IllegalStateException("the store has stopped");
+              }
+            });
+
+    await().until(() -> worker.status().state() == Worker.State.ENDED);
+  }
+
   private static Worker start(int maxAttempts, Worker.Job job) {
     Worker worker = new Worker("test-worker", "It", new RetryPolicy(maxAttempts, 1, 1, 1), job);
     worker.start();
