@@ -96,7 +96,9 @@ public final class Cluster implements AutoCloseable {
           replica.close();
           donor.close();
         });
-    this.uplink = new Uplink(network.relayLoop(), options.memoryBytes(), options.maxMessageBytes());
+    this.uplink =
+        new Uplink(
+            options.name(), network.relayLoop(), options.memoryBytes(), options.maxMessageBytes());
     this.follower = new Follower(uplink, network);
     this.node =
         new Node(new Node.Parts(options, log, replica, peers, follower, workers, opener), self);

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 /** Swaps statuses with the other nodes. Thread-safe, but only the peers' loop swaps. */
 @SuppressWarnings("FutureReturnValueIgnored") // A node that does not answer shows by its silence.
 final class Gossip {
-  /** Shorter than the wait for an election, so a new leader knows that the last one has gone. */
+
   private static final long ALIVE_NS = TimeUnit.SECONDS.toNanos(1);
 
   private record Heard(Status status, long atNs) {}
@@ -79,6 +79,11 @@ final class Gossip {
     return Stream.concat(working().stream(), Stream.of(own.get()))
         .filter(status -> status.servingTerm() > 0)
         .max(Comparator.comparingInt(Status::servingTerm));
+  }
+
+  /** Tells whether the line to a node is open, which it stays through a short pause. */
+  boolean reaches(String name) {
+    return peers.reached(name) != null;
   }
 
   Optional<Status> last(String name) {

@@ -12,14 +12,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the engine for as long as consensus has this node lead. For the peers' loop. */
 @SuppressWarnings("FutureReturnValueIgnored") // Each step is tried again at the next review.
 final class Leadership {
-  /** Rather than apply this many entries before it can serve, a new leader hands over. */
-  private static final long FAR_BEHIND = 2_000;
+  /** A new leader whose folder takes longer than this to catch up hands over to a fitter node. */
+  private static final long CATCH_UP_NS = TimeUnit.SECONDS.toNanos(1);
 
   /** What a leadership needs of its node. */
   record Parts(
@@ -64,22 +65,26 @@ final class Leadership {
       reign = null;
       current.end();
       changed.run();
+    } else if (resigned) {
+      return;
+    } else if (current != null && current.isCatchingUpFor(CATCH_UP_NS)) {
+      successor(self)
+          .filter(other -> other.applied() > self.applied())
+          .ifPresent(fitter -> parts.consensus.handOverTo(fitter.member()));
     } else if (current != null) {
       Downlinks links = current.downlinks();
-      if (links != null && !resigned) {
+      if (links != null) {
         parts.workers.execute(() -> links.review(this::isAlive));
       }
-    } else if (term != 0 && !resigned) {
-      Optional<Status> fitter =
-          successor(self).filter(other -> other.applied() > self.applied() + FAR_BEHIND);
-      if (fitter.isPresent()) {
-        parts.consensus.handOverTo(fitter.orElseThrow().member());
-      } else if (parts.replica.hasServed()
-          // A founder alone must confirm nothing.
-          || self.membership().voters().size() >= parts.options.majority()) {
-        begin(term);
-      }
+    } else if (term != 0 && isFormed(self)) {
+      begin(term);
     }
+  }
+
+  /** A founder alone must confirm nothing. */
+  private boolean isFormed(Status self) {
+    return parts.replica.hasServed()
+        || self.membership().voters().size() >= parts.options.majority();
   }
 
   private void begin(int term) {
@@ -101,8 +106,7 @@ final class Leadership {
   }
 
   private boolean isAlive(String node) {
-    return node.equals(parts.options.name())
-        || parts.gossip.alive().stream().anyMatch(status -> status.name().equals(node));
+    return node.equals(parts.options.name()) || parts.gossip.reaches(node);
   }
 
   private Optional<Status> successor(Status self) {

@@ -14,6 +14,7 @@ import io.leveret.broker.settings.StartupException;
 import io.netty.channel.EventLoop;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -139,7 +140,8 @@ final class Node {
       parts.replica.rebase(origin.founder().equals(self));
       parts.log.join(origin, self);
     }
-    Consensus consensus = new Consensus(parts.log, parts.peers, parts.replica::wake, this::changed);
+    Consensus consensus =
+        new Consensus(parts.log, parts.peers, parts.replica::wake, this::changed, this::isSafe);
     Leadership leadership =
         new Leadership(
             new Leadership.Parts(
@@ -148,6 +150,15 @@ final class Node {
             this::fail);
     joined = new Joined(consensus, new Roster(consensus), leadership);
     parts.replica.start();
+  }
+
+  private boolean isSafe(long index) {
+    List<Member> voters = status().membership().voters();
+    return parts.replica.synced() >= index
+        || gossip.working().stream()
+                .filter(other -> other.applied() >= index && voters.contains(other.member()))
+                .count()
+            > voters.size() / 2;
   }
 
   /** Something that the others want to know may have happened. Any thread may call it. */

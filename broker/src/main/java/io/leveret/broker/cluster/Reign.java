@@ -23,6 +23,8 @@ final class Reign {
 
   final int term;
   final ReplicatedStore store;
+  private final long sinceNs = System.nanoTime();
+  private volatile boolean caughtUp;
   private volatile @Nullable Office office;
   private volatile @Nullable Downlinks downlinks;
 
@@ -35,6 +37,7 @@ final class Reign {
   CompletableFuture<?> begin(Office.Opener opener, Predicate<String> isAlive) {
     return store.begin(
         () -> {
+          caughtUp = true;
           NavigableMap<String, byte[]> definitions = store.definitions();
           Office opened = opener.open(store, !definitions.containsKey(OPENED));
           store.write(new Changes().define(OPENED, new byte[] {1}));
@@ -46,6 +49,11 @@ final class Reign {
           LOG.log(INFO, "This node leads the cluster, in term " + term);
           return links;
         });
+  }
+
+  /** Tells whether its folder has still not applied all that came before, after so many ns. */
+  boolean isCatchingUpFor(long ns) {
+    return !caughtUp && System.nanoTime() - sinceNs > ns;
   }
 
   /** Returns the way to its engine while that runs. */

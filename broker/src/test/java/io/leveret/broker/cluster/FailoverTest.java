@@ -20,6 +20,8 @@ import io.leveret.broker.session.BranchId;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.QueueSpec;
 import io.leveret.broker.session.ReplyCode;
+import io.leveret.broker.session.RetryPolicy;
+import io.leveret.broker.session.SubscriptionSpec;
 import io.leveret.broker.session.Transaction;
 import io.leveret.broker.testing.Amqp.Inbox;
 import io.leveret.broker.testing.Local;
@@ -237,6 +239,35 @@ class FailoverTest {
     assertThat(fromNext.next(2)).containsExactly("2", "3");
     assertThat(consume(channel, "s", Map.of("x-stream-offset", 1)).next(3))
         .containsExactly("1", "2", "3");
+  }
+
+  @Test
+  void aRetryingStreamReaderGetsAgainOnlyWhatItHasNotSettled() throws Exception {
+    Local local =
+        cluster.local("b").declare(QueueSpec.durable("s").withArgument("x-queue-type", "stream"));
+    local.send("s", "held", "parked", "acked", "prepared");
+    Local.Taker reader =
+        local.subscribe(
+            SubscriptionSpec.of("s", SubscriptionSpec.Mode.PULL)
+                .withArgument("x-stream-offset", "first")
+                .withRetry(new RetryPolicy(1, 0, 1, 0)));
+    reader.next();
+    local.session.nack(reader.next().tag(), false, true);
+    local.session.ack(reader.next().tag(), false);
+    local.session.flush();
+    Transaction branch = local.begin();
+    local.session.ack(reader.next().tag(), false);
+    branch.prepare(new BranchId(1, "01", "02")).join();
+    local.session.enlist(null);
+
+    cluster.kill("a");
+
+    branch.rollback().join();
+    local.send("s", "new");
+    List<io.leveret.broker.session.Delivery> again =
+        List.of(reader.next(), reader.next(), reader.next());
+    assertThat(again.stream().map(next -> Local.text(next) + " " + next.redelivered()))
+        .containsExactly("held true", "prepared true", "new false");
   }
 
   private boolean exists(String queue) {

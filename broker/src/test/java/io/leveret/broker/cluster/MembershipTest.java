@@ -23,6 +23,7 @@ import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -199,6 +200,50 @@ class MembershipTest {
       assertThat(reader.subscribe(tail).drain().stream().map(Integer::valueOf))
           .isEqualTo(IntStream.range(180, 200).boxed().toList());
     }
+  }
+
+  @Test
+  void streamsThatAreDeletedWhileBusyLeaveEveryNodeWell() throws Exception {
+    cluster.form();
+    Channel channel = cluster.channel("a");
+    for (int i = 0; i < 60; i++) {
+      declare(
+          channel,
+          "s",
+          Map.of(
+              "x-queue-type",
+              "stream",
+              "x-stream-max-segment-size-bytes",
+              20_000,
+              "x-max-age",
+              "1s"));
+      for (int part = 0; part < 5 + i % 7; part++) {
+        confirm(channel, "s", Collections.nCopies(20, "x".repeat(1_000)).toArray(String[]::new));
+      }
+      channel.queueDelete("s");
+    }
+
+    await().until(() -> Stream.of("a", "b", "c").map(this::streamFiles).allMatch(Set::isEmpty));
+    cluster.awaitVoters("a", "b", "c");
+    assertThat(cluster.members()).allMatch(member -> member.trouble().isEmpty());
+  }
+
+  @Test
+  void aNodeThatNeedsASnapshotCompletesAMajority() throws Exception {
+    cluster.form();
+    Channel channel = cluster.channel("a");
+    declare(channel, "q", Map.of("x-max-length", 1));
+    cluster.stop("c");
+    String large = "x".repeat(3 << 20);
+    for (int i = 0; i < 30; i++) {
+      confirm(channel, "q", large);
+    }
+    confirm(channel, "q", "last");
+    cluster.stop("b");
+
+    cluster.start("c");
+
+    assertThat(drain(cluster.channel("c"), "q")).containsExactly("last");
   }
 
   private Set<String> streamFiles(String node) {

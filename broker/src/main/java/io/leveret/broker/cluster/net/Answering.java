@@ -4,6 +4,7 @@ import io.leveret.broker.message.Decoder;
 import io.leveret.broker.message.Encoder;
 import io.leveret.broker.message.MalformedDataException;
 import io.leveret.broker.settings.Setting;
+import io.leveret.broker.util.Text;
 import java.net.InetSocketAddress;
 import java.security.MessageDigest;
 
@@ -50,8 +51,16 @@ final class Answering implements Line.Listener {
     }
     Decoder said = new Decoder(hello);
     Purpose purpose = said.getEnum(Purpose.values());
+    String callee = said.getShortString();
     Identity caller = Identity.read(said);
-    String objection = reception.objectionTo(caller);
+    // Or whoever has a stopped node's address could pass a call for that one on to this.
+    String objection =
+        callee.equals(network.self().name())
+            ? reception.objectionTo(caller)
+            : "it has called for node '"
+                + Text.printable(callee)
+                + "', and reached "
+                + network.self();
     if (objection != null) {
       network.noteRefusal(caller.toString(), objection);
       answer(nonce, new Encoder().putBoolean(false).putLongString(objection));

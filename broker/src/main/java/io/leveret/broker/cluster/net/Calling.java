@@ -16,10 +16,16 @@ final class Calling implements Line.Listener {
   private byte @Nullable [] challenge;
   private @Nullable Refusal refusal;
 
-  Calling(Line line, Secret secret, Identity self, Purpose purpose, Network.Outcome outcome) {
+  Calling(
+      Line line,
+      Secret secret,
+      Identity self,
+      String callee,
+      Purpose purpose,
+      Network.Outcome outcome) {
     this.line = line;
     this.secret = secret;
-    this.hello = self.writeTo(new Encoder().putEnum(purpose)).toBytes();
+    this.hello = self.writeTo(new Encoder().putEnum(purpose).putShortString(callee)).toBytes();
     this.nonce = secret.nonce();
     this.outcome = outcome;
   }

@@ -152,19 +152,19 @@ public final class Network implements AutoCloseable {
     channels.add(bound.channel());
   }
 
-  public void dial(String address, Purpose purpose, EventLoop loop, Outcome outcome) {
+  public void dial(String node, String address, Purpose purpose, EventLoop loop, Outcome outcome) {
     CompletableFuture.supplyAsync(() -> resolve(address), resolver)
         .thenAcceptAsync(
             resolved -> {
               if (!closing) {
-                connect(resolved, purpose, loop, outcome);
+                connect(node, resolved, purpose, loop, outcome);
               }
             },
             loop);
   }
 
   private void connect(
-      InetSocketAddress address, Purpose purpose, EventLoop loop, Outcome outcome) {
+      String node, InetSocketAddress address, Purpose purpose, EventLoop loop, Outcome outcome) {
     new Bootstrap()
         .group(loop)
         .disableResolver()
@@ -175,7 +175,7 @@ public final class Network implements AutoCloseable {
               @Override
               protected void initChannel(Channel channel) {
                 Line line = install(channel, tls == null ? null : tls.newNodeEngine(true));
-                line.listen(new Calling(line, secret, self(), purpose, outcome));
+                line.listen(new Calling(line, secret, self(), node, purpose, outcome));
               }
             })
         .connect(address)

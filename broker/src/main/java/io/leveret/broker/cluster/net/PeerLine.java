@@ -43,7 +43,7 @@ final class PeerLine implements Network.Outcome, Line.Listener {
     Line open = line;
     if (open == null && !dialling) {
       dialling = true;
-      network.dial(address, Purpose.PEER, network.peerLoop(), this);
+      network.dial(name, address, Purpose.PEER, network.peerLoop(), this);
     } else if (open != null && open.silentMs() > MAX_SILENCE_MS) {
       open.close();
     }
@@ -74,10 +74,7 @@ final class PeerLine implements Network.Outcome, Line.Listener {
   @Override
   public Line.Listener opened(Line opened) {
     dialling = false;
-    if (!opened.peer().name().equals(name)) {
-      failed(new Refusal("that is " + opened.peer()));
-      opened.close();
-    } else if (forgotten) {
+    if (forgotten) {
       opened.close();
     } else {
       line = opened;

@@ -11,6 +11,7 @@ import io.microraft.Ordered;
 import io.microraft.RaftConfig;
 import io.microraft.RaftNode;
 import io.microraft.RaftNodeStatus;
+import io.microraft.model.message.InstallSnapshotRequest;
 import io.microraft.model.message.RaftMessage;
 import io.microraft.report.RaftGroupMembers;
 import io.microraft.report.RaftTerm;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.LongPredicate;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
@@ -56,8 +58,10 @@ public final class Consensus {
    *
    * @param committed called when more is committed
    * @param changed called, inside MicroRaft, when the role or the members may have changed
+   * @param isSafe tells whether the entries up to an index would survive without this log
    */
-  public Consensus(RaftLog log, Peers peers, Runnable committed, Runnable changed)
+  public Consensus(
+      RaftLog log, Peers peers, Runnable committed, Runnable changed, LongPredicate isSafe)
       throws IOException {
     if (LIBRARY_LOG.getLevel() == null) {
       LIBRARY_LOG.setLevel(Level.SEVERE);
@@ -82,7 +86,20 @@ public final class Consensus {
         Topic.RAFT,
         in -> {
           RaftMessage message = RaftCodec.decode(in);
-          if (message.getGroupId().equals(cluster)) {
+          if (!message.getGroupId().equals(cluster)) {
+            return;
+          }
+          // A snapshot drops this log's last entries, and brings no data in their place. Some may
+          // be
+          // committed, with this as one of their two copies, so the replica must get them first.
+          long dropped =
+              message instanceof InstallSnapshotRequest snapshot
+                  ? Math.min(snapshot.getSnapshotIndex(), log.lastIndex())
+                  : 0;
+          if (dropped > log.committed() && !isSafe.test(dropped)) {
+            log.want(dropped);
+            committed.run();
+          } else {
             started.handle(message);
           }
         });

@@ -49,7 +49,9 @@ public final class RaftLog implements RaftStore, AutoCloseable {
   private final Entries entries;
   private volatile @Nullable Origin origin;
   private volatile long committed;
+  private volatile long wanted;
   private long snapshotIndex;
+  private long lastIndex;
 
   public RaftLog(Disk disk, long cacheBytes) throws IOException {
     this.journal =
@@ -92,6 +94,11 @@ public final class RaftLog implements RaftStore, AutoCloseable {
     return committed;
   }
 
+  /** Returns how far the replica should get: past what is committed here, if it must save that. */
+  public long wanted() {
+    return Math.max(committed, wanted);
+  }
+
   /**
    * Returns the data of committed entries from an index on, up to about a size. It gives none if it
    * does not have that one, and an empty array for each that only consensus cares about.
@@ -112,6 +119,14 @@ public final class RaftLog implements RaftStore, AutoCloseable {
     entries.evictThrough(committed);
   }
 
+  void want(long committedElsewhere) {
+    wanted = Math.max(wanted, committedElsewhere);
+  }
+
+  long lastIndex() {
+    return lastIndex;
+  }
+
   long bytesSinceSnapshot() {
     return entries.bytesAfter(snapshotIndex);
   }
@@ -122,6 +137,8 @@ public final class RaftLog implements RaftStore, AutoCloseable {
     Snapshot snapshot = find(SNAPSHOT).map(Snapshot::read).orElse(null);
     snapshotIndex = snapshot == null ? 0 : snapshot.index();
     committed = snapshotIndex;
+    List<LogEntry> tail = entries.restoreAfter(snapshotIndex);
+    lastIndex = snapshotIndex + tail.size();
     List<Member> founder = List.of(requireNonNull(origin).founder);
     return new RestoredRaftState(
         RaftCodec.MODELS
@@ -136,7 +153,7 @@ public final class RaftLog implements RaftStore, AutoCloseable {
             .setVotedFor(term != null && term.hasMore() ? Member.read(term) : null)
             .build(),
         snapshot == null ? null : snapshot.toEntry(),
-        entries.restoreAfter(snapshotIndex));
+        tail);
   }
 
   @Override
@@ -157,6 +174,7 @@ public final class RaftLog implements RaftStore, AutoCloseable {
   @Override
   public void persistLogEntries(List<LogEntry> appended) {
     appended.forEach(entries::append);
+    lastIndex = appended.get(appended.size() - 1).getIndex();
   }
 
   @Override
@@ -169,6 +187,7 @@ public final class RaftLog implements RaftStore, AutoCloseable {
       // It is the leader's, and does not match this log, whose last entries would pass as
       // committed.
       entries.truncateFrom(committed + 1, changes);
+      lastIndex = snapshotIndex;
     } else {
       journal.write(changes);
     }
@@ -177,6 +196,7 @@ public final class RaftLog implements RaftStore, AutoCloseable {
   @Override
   public void truncateLogEntriesFrom(long index) {
     entries.truncateFrom(index, new Changes());
+    lastIndex = Math.max(snapshotIndex, index - 1);
   }
 
   /** See {@link #release}. */

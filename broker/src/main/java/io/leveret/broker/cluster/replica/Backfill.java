@@ -16,7 +16,9 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -32,10 +34,12 @@ import org.jspecify.annotations.Nullable;
 public final class Backfill {
   private static final System.Logger LOG = System.getLogger(Backfill.class.getName());
   private static final long ANSWER_SECONDS = 30;
+  private static final long RETRY_NS = TimeUnit.SECONDS.toNanos(2);
 
   private final Peers peers;
   private final LongFunction<List<String>> holders;
   private @Nullable String lastTrouble;
+  private long retryAtNs = System.nanoTime();
 
   /**
    * Makes it.
@@ -50,7 +54,8 @@ public final class Backfill {
   /** Returns some entries from an index on, or none. */
   List<byte[]> entries(long first) {
     List<byte[]> entries = new ArrayList<>();
-    for (String peer : holders.apply(first)) {
+    // One that is stuck inside the same round has not applied them, but may have them.
+    for (String peer : holders.apply(Folder.BLANK)) {
       try {
         for (Decoder in = ask(peer, Topic.ENTRIES, new Encoder().putLong(first)); in.hasMore(); ) {
           entries.add(in.getLongBytes());
@@ -69,27 +74,39 @@ public final class Backfill {
    * Downloads the folder of a peer that has no entry with this index any more, commits the {@link
    * FolderSwap}, and tells whether all that worked.
    */
-  boolean copy(long index, Path folder, BooleanSupplier stopped) throws IOException {
+  @SuppressWarnings("FutureReturnValueIgnored") // A peer that misses the end gives the copy up.
+  boolean copy(long index, Path folder, long roomBytes, BooleanSupplier stopped)
+      throws IOException {
     List<String> sources = holders.apply(index);
-    if (sources.isEmpty()) {
+    if (sources.isEmpty() || System.nanoTime() - retryAtNs < 0) {
       return false;
     }
     String peer = sources.get(0);
     try {
       Decoder listing = ask(peer, Topic.COPY, new Encoder().putByte(Donor.OPEN).putLong(index));
+      Map<String, Long> files = new LinkedHashMap<>();
+      while (listing.hasMore()) {
+        files.put(listing.getLongString(), listing.getLong());
+      }
+      if (files.values().stream().mapToLong(Long::longValue).sum() > roomBytes) {
+        throw new IOException("the disk has no room for it beside this node's own, in " + folder);
+      }
       LOG.log(INFO, "Copying the cluster's data from node '" + peer + "'");
       Path into = FolderSwap.start(folder);
-      while (listing.hasMore()) {
-        download(peer, listing.getLongString(), listing.getLong(), into, stopped);
+      for (Map.Entry<String, Long> file : files.entrySet()) {
+        download(peer, file.getKey(), file.getValue(), into, stopped);
       }
-      ask(peer, Topic.COPY, new Encoder().putByte(Donor.CLOSE));
     } catch (IOException e) {
       if (!stopped.getAsBoolean() && !Objects.equals(lastTrouble, e.getMessage())) {
         LOG.log(
             WARNING, "Cannot copy the cluster's data yet, and will try again: " + e.getMessage());
       }
       lastTrouble = e.getMessage();
+      retryAtNs = System.nanoTime() + RETRY_NS;
+      FolderSwap.finish(folder);
       return false;
+    } finally {
+      peers.ask(peer, Topic.COPY, new Encoder().putByte(Donor.CLOSE));
     }
     FolderSwap.commit(folder);
     return true;

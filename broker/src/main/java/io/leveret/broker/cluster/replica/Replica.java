@@ -149,10 +149,10 @@ public final class Replica implements AutoCloseable {
     try {
       while (!stopped) {
         runTasks();
-        boolean behind = folder.next() <= log.committed();
+        boolean behind = folder.next() <= log.wanted();
         boolean moved = behind && catchUp();
         folder.journal.flush();
-        if (!tidy() && (!moved || folder.next() > log.committed())) {
+        if (!tidy() && (!moved || folder.next() > log.wanted())) {
           rest(moved ? NAP_MS : behind ? RETRY_MS : TIDY_MS, !behind);
         }
       }
@@ -174,7 +174,9 @@ public final class Replica implements AutoCloseable {
       folder.apply(entry);
       runTasks();
     }
-    if (entries.isEmpty() && backfill.copy(folder.next(), path, () -> stopped)) {
+    if (entries.isEmpty()
+        && backfill.copy(
+            folder.next(), path, folder.disk.freeBytes() - options.minFreeBytes(), () -> stopped)) {
       folder.close();
       FolderSwap.finish(path);
       folder = new Folder(folder.disk, options);
@@ -188,7 +190,7 @@ public final class Replica implements AutoCloseable {
       return false;
     }
     folder.sync();
-    boolean more = folder.journal.tidy() && folder.next() > log.committed();
+    boolean more = folder.journal.tidy() && folder.next() > log.wanted();
     tidiedNs = more ? tidiedNs : System.nanoTime();
     return more;
   }
@@ -206,7 +208,7 @@ public final class Replica implements AutoCloseable {
 
   @SuppressWarnings("WaitNotInLoop") // The caller's loop looks again.
   private synchronized void rest(long ms, boolean untilCommit) {
-    if (stopped || due(false) != null || (untilCommit && folder.next() <= log.committed())) {
+    if (stopped || due(false) != null || (untilCommit && folder.next() <= log.wanted())) {
       return;
     }
     sleeping = untilCommit;

@@ -11,6 +11,7 @@ import io.leveret.broker.store.Store;
 import io.leveret.broker.store.StoredMessage;
 import io.leveret.broker.store.StreamStep;
 import io.leveret.broker.store.disk.Disk;
+import io.leveret.broker.store.stream.Checkpoint;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
@@ -204,7 +205,11 @@ public final class ReplicatedStore implements Store {
 
   @Override
   public CompletableFuture<?> announce(StreamStep step) {
-    return whenApplied(commit(new Changes().add(step)), () -> true);
+    Changes changes = new Changes().add(step);
+    if (step instanceof StreamStep.Delete) {
+      changes.undefine(Checkpoint.nameFor(step.stream()));
+    }
+    return whenApplied(commit(changes), () -> true);
   }
 
   private <T> CompletableFuture<T> whenApplied(

@@ -39,8 +39,7 @@ final class StreamMirror {
   /** Takes the steps that must come before a round's changes, and adds this node's checkpoints. */
   void before(Round round) throws IOException {
     for (StreamStep step : round.steps()) {
-      if (step instanceof StreamStep.Append append
-          && !round.steps().contains(new StreamStep.Delete(step.stream()))) {
+      if (step instanceof StreamStep.Append append) {
         append(append, round.changes());
       }
     }
@@ -51,7 +50,10 @@ final class StreamMirror {
     for (StreamStep step : round.steps()) {
       if (step instanceof StreamStep.Trim trim) {
         Checkpoint kept = checkpoint(trim.stream());
-        if (kept.tailBytes() > 0) {
+        // A deleted stream may have left a checkpoint, from a last append that crossed its
+        // deletion.
+        if (kept.tailBytes() > 0
+            && (open.containsKey(trim.stream()) || unopened.containsKey(trim.stream()))) {
           log(trim.stream(), trim.segmentBytes()).trim(trim.maxBytes(), trim.oldestTimeMs(), kept);
         }
       } else if (step instanceof StreamStep.Delete) {

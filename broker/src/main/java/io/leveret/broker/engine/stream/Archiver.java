@@ -111,6 +111,9 @@ final class Archiver implements SubscriptionListener {
 
   /** Applies the retention limits, and comes back when the oldest segment will be too old. */
   synchronized void trim() {
+    if (stream.isDeleted()) {
+      return;
+    }
     StreamConfig limits = stream.retention;
     Checkpoint kept = synced;
     long oldestTimeMs = resources.timers().nowMs() - limits.maxAgeMs();

@@ -1,7 +1,6 @@
 package io.leveret.broker.cluster.relay.uplink;
 
 import static java.lang.System.Logger.Level.DEBUG;
-import static java.lang.System.Logger.Level.WARNING;
 
 import io.leveret.broker.cluster.net.Line;
 import io.leveret.broker.cluster.net.Network;
@@ -17,9 +16,6 @@ public final class Follower implements Network.Outcome {
   private static final long TICK_MS = 200;
   private static final long MAX_SILENCE_MS = 5_000;
 
-  /** Clients wait this long for a leader. Then they are told, so that they can try another node. */
-  private static final long MAX_LEADERLESS_SECONDS = 15;
-
   /** A node whose engine is running, and the term in which it was elected. */
   public record Leader(String name, String address, int term) {}
 
@@ -28,9 +24,8 @@ public final class Follower implements Network.Outcome {
   private @Nullable Leader wanted;
   private volatile @Nullable Line line;
   private boolean dialling;
-  private boolean cutOff;
+
   private volatile boolean stopped;
-  private long attachedNs = System.nanoTime();
 
   @SuppressWarnings("FutureReturnValueIgnored") // The ticks end with their loop.
   public Follower(Uplink uplink, Network network) {
@@ -57,18 +52,7 @@ public final class Follower implements Network.Outcome {
     wanted = leader != null ? leader : wanted;
     if (leader != null && line == null && !dialling) {
       dialling = true;
-      network.dial(leader.address, Purpose.RELAY, uplink.loop(), this);
-    }
-    if (uplink.isAttached()) {
-      attachedNs = System.nanoTime();
-      cutOff = false;
-
-    } else if (!cutOff
-        && System.nanoTime() - attachedNs > TimeUnit.SECONDS.toNanos(MAX_LEADERLESS_SECONDS)) {
-      cutOff = true;
-      String why = "node '" + network.self().name() + "' is cut off from a majority of its cluster";
-      LOG.log(WARNING, "Leveret's " + why + ", and serves no clients until that is over");
-      uplink.cutOff(why);
+      network.dial(leader.name, leader.address, Purpose.RELAY, uplink.loop(), this);
     }
   }
 
@@ -79,7 +63,7 @@ public final class Follower implements Network.Outcome {
     if (open != null) {
       open.close();
     }
-    uplink.cutOff(why);
+    uplink.stop(why);
   }
 
   @Override

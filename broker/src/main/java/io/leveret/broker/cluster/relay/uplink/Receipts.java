@@ -22,10 +22,9 @@ final class Receipts {
       return outcome == JmsFields.Settlement.REQUEUE || outcome == JmsFields.Settlement.RELEASE;
     }
 
-    /** The decision stands, so a stream's reader need not come back to an acked one. */
     void tookEffect() {
-      if (receipt.reader != null && outcome == JmsFields.Settlement.ACK) {
-        receipt.reader.acked(receipt.offset);
+      if (receipt.whenSettled != null) {
+        receipt.whenSettled.accept(outcome);
       }
     }
   }
@@ -50,8 +49,12 @@ final class Receipts {
     if (!acksItself) {
       unsettled.add(receipt.tag, receipt);
     } else if (receipt.leaderTag != 0) {
-      automatic.add(new Settled(receipt, JmsFields.Settlement.ACK));
+      ackUnseen(receipt);
     }
+  }
+
+  void ackUnseen(RelayDelivery.Receipt receipt) {
+    automatic.add(new Settled(receipt, JmsFields.Settlement.ACK));
   }
 
   void restore(RelayDelivery.Receipt receipt) {

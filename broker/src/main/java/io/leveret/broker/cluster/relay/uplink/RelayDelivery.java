@@ -1,9 +1,11 @@
 package io.leveret.broker.cluster.relay.uplink;
 
+import io.leveret.broker.amqp.wire.JmsFields;
 import io.leveret.broker.message.Decoder;
 import io.leveret.broker.message.Interner;
 import io.leveret.broker.message.Message;
 import io.leveret.broker.session.Delivery;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A message that the leader has sent to this node. */
@@ -19,10 +21,8 @@ final class RelayDelivery implements Delivery {
     long tag;
     String failure = "";
 
-    /** Its offset in a stream, and the reader that would have to come back to it. */
-    long offset = -1;
-
-    @Nullable StreamPlace reader;
+    /** Hears the outcome, once a leader has it. */
+    @Nullable Consumer<JmsFields.Settlement> whenSettled;
 
     private Receipt(long leaderTag, int line) {
       this.leaderTag = leaderTag;
@@ -32,7 +32,7 @@ final class RelayDelivery implements Delivery {
 
   final Receipt receipt;
   final long backlog;
-  private final boolean redelivered;
+  boolean redelivered;
   private final int failedAttempts;
   private final long enqueuedAtMs;
   private final Message message;

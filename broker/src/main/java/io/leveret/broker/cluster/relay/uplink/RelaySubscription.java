@@ -26,7 +26,7 @@ final class RelaySubscription implements Subscription {
   private final Demand demand;
   private final Deque<RelayDelivery> inbox = new ArrayDeque<>();
   private final CompletableFuture<Void> started = new CompletableFuture<>();
-  private @Nullable StreamPlace place;
+  private volatile @Nullable StreamPlace place;
   private @Nullable String name;
   private @Nullable RelayDelivery oldestBefore;
   private boolean accepted;
@@ -41,6 +41,9 @@ final class RelaySubscription implements Subscription {
   private long question;
 
   private boolean drained;
+
+  /** Whether the last poll may be the last for a while. The owner alone uses it. */
+  private boolean flushesAcks;
 
   RelaySubscription(RelaySession session, SubscriptionSpec spec, SubscriptionListener listener) {
     this.uplink = session.uplink;
@@ -63,7 +66,7 @@ final class RelaySubscription implements Subscription {
             accepted = true;
             long offset = result.getLong();
             if (offset != Subscription.NO_STREAM) {
-              place = new StreamPlace(offset, spec.mode() == SubscriptionSpec.Mode.PULL);
+              place = new StreamPlace(offset, spec);
             }
           }
         };
@@ -144,8 +147,22 @@ final class RelaySubscription implements Subscription {
 
   @Override
   public @Nullable Delivery poll() {
+    RelayDelivery next = take();
+    while (next != null && place != null && !place.admits(next)) {
+      session.ledger.ackUnseen(next.receipt);
+      next = take();
+    }
+    if (next != null && spec.mode() != SubscriptionSpec.Mode.BROWSE) {
+      session.ledger.record(next.receipt, spec.noAck());
+    }
+    if (flushesAcks) {
+      session.ledger.flushAutomaticAcks();
+    }
+    return next;
+  }
+
+  private @Nullable RelayDelivery take() {
     RelayDelivery next;
-    boolean pauses;
     synchronized (uplink) {
       next = inbox.poll();
       awaited = next == null;
@@ -153,22 +170,13 @@ final class RelaySubscription implements Subscription {
         uplink.countInInboxes(-Supply.cost(next.message()));
         lastPolledTag = next.receipt.leaderTag;
         backlog = next.backlog;
-        if (place != null) {
-          place.polled(next);
-        }
       }
       Demand.Credit credit = ended ? null : demand.afterPoll(next == null ? null : next.message());
       if (credit != null) {
         uplink.tell(
             Ask.CREDIT, id, new Encoder(8).putInt(credit.messages()).putInt(credit.bytes()));
       }
-      pauses = credit != null || inbox.isEmpty();
-    }
-    if (next != null && spec.mode() != SubscriptionSpec.Mode.BROWSE) {
-      session.ledger.record(next.receipt, spec.noAck());
-    }
-    if (pauses) {
-      session.ledger.flushAutomaticAcks();
+      flushesAcks = credit != null || inbox.isEmpty();
     }
     return next;
   }

@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.leveret.broker.amqp.wire.JmsFields;
 import io.leveret.broker.cluster.relay.Ask;
 import io.leveret.broker.cluster.relay.RelayFields;
+import io.leveret.broker.message.Decoder;
 import io.leveret.broker.message.Encoder;
 import io.leveret.broker.session.BranchId;
 import io.leveret.broker.session.BrokerException;
@@ -39,8 +40,8 @@ final class RelayTransaction implements Transaction {
   private final Uplink uplink;
   private final List<Part> parts = new ArrayList<>();
 
-  /** The sessions whose deliveries a prepared branch has settled. */
-  private final List<RelaySession> consumers = new ArrayList<>();
+  /** What a prepared branch has settled. */
+  private List<Part> undecided = List.of();
 
   private PublishListener returnsTo = PublishListener.NONE;
   private State state = State.OPEN;
@@ -128,7 +129,7 @@ final class RelayTransaction implements Transaction {
   @Override
   public synchronized CompletableFuture<Void> rollback() {
     if (state == State.PREPARED) {
-      consumers.forEach(RelaySession::recallAhead);
+      undecided.forEach(part -> part.session.recallAhead());
       return resolve(false);
     }
     List<Part> undone = end(State.OVER);
@@ -144,7 +145,13 @@ final class RelayTransaction implements Transaction {
       return DONE;
     } else if (branch != null) {
       JmsFields.putBranch(out, branch);
+      undecided =
+          shipped.stream()
+              .filter(part -> !part.settled.isEmpty())
+              .map(part -> new Part(part.session, part.settled, List.of()))
+              .toList();
     }
+    List<Part> decided = branch == null ? shipped : List.of();
     List<RelayFields.Publish> publishes = new ArrayList<>();
     PublishListener listener = returnsTo;
     Call call =
@@ -153,12 +160,15 @@ final class RelayTransaction implements Transaction {
           void returned(int place) {
             listener.returned(publishes.get(place).message());
           }
+
+          @Override
+          void succeeded(Decoder result) {
+            tookEffect(decided);
+          }
         };
     for (Part part : shipped) {
       if (part.settled.stream().anyMatch(Receipts.Settled::goesBack)) {
         part.session.recallAhead();
-      } else if (branch != null && !part.settled.isEmpty()) {
-        consumers.add(part.session);
       }
       out.putLong(part.session.id).putInt(part.settled.size());
       for (Receipts.Settled settled : part.settled) {
@@ -179,15 +189,17 @@ final class RelayTransaction implements Transaction {
   }
 
   private static void conclude(Part part, Call commit, @Nullable Throwable refusal) {
-    if (refusal == null) {
-      part.settled.forEach(Receipts.Settled::tookEffect);
-    } else {
+    if (refusal != null) {
       part.session.sender.distrust();
       if (commit.number == 0) { // No leader has seen it.
         requeue(part);
       }
     }
     part.session.release();
+  }
+
+  private static void tookEffect(List<Part> committed) {
+    committed.forEach(part -> part.settled.forEach(Receipts.Settled::tookEffect));
   }
 
   private static void requeue(Part part) {
@@ -202,11 +214,18 @@ final class RelayTransaction implements Transaction {
 
   private CompletableFuture<Void> resolve(boolean commit) {
     state = State.OVER;
-    return branch == null
-        ? DONE
-        : uplink
-            .ask(Ask.RESOLVE, 0, JmsFields.putBranch(new Encoder(), branch).putBoolean(commit))
-            .thenAccept(done -> {});
+    if (branch == null) {
+      return DONE;
+    }
+    List<Part> decided = commit ? undecided : List.of();
+    Call call =
+        new Call(Ask.RESOLVE, 0, JmsFields.putBranch(new Encoder(), branch).putBoolean(commit)) {
+          @Override
+          void succeeded(Decoder result) {
+            tookEffect(decided);
+          }
+        };
+    return uplink.submit(call).thenAccept(done -> {});
   }
 
   private Part partOf(RelaySession session) {

@@ -1,52 +1,66 @@
 package io.leveret.broker.cluster.relay.uplink;
 
-import static java.util.Objects.requireNonNull;
-
+import io.leveret.broker.amqp.wire.JmsFields;
+import io.leveret.broker.session.RetryPolicy;
 import io.leveret.broker.session.SubscriptionSpec;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Where a stream's reader goes on under the next leader. Thread-safe. */
+/**
+ * Where a stream's reader goes on under the next leader. One that retries must go back to its
+ * oldest open message, and then be spared those after it that it is done with. Thread-safe.
+ */
 final class StreamPlace {
   private static final String OFFSET = "x-stream-offset";
 
-  /** The offsets that have been delivered and not acked, for a reader that retries them. */
-  private final @Nullable NavigableSet<Long> unacked;
+  private final boolean retries;
+  private final @Nullable RetryPolicy policy;
+
+  /** The offsets that have been delivered, and may have to be again. */
+  private final NavigableSet<Long> open = new TreeSet<>();
 
   private long next;
 
-  /**
-   * Starts at an offset, or with -1 at the time that the reader asked for.
-   *
-   * @param retries whether a failed delivery comes again, as it does in JMS and not in AMQP
-   */
-  StreamPlace(long firstOffset, boolean retries) {
+  /** Starts at an offset, or with -1 at the time that the reader asked for. */
+  StreamPlace(long firstOffset, SubscriptionSpec spec) {
     this.next = firstOffset;
-    this.unacked = retries ? new TreeSet<>() : null;
+    // A failed delivery comes again in JMS, and not in AMQP.
+    this.retries = spec.mode() == SubscriptionSpec.Mode.PULL && !spec.noAck();
+    this.policy = spec.retry();
   }
 
-  synchronized void polled(RelayDelivery delivery) {
-    if (delivery.message().properties().headers().get(OFFSET) instanceof Long offset) {
-      next = Math.max(next, offset + 1);
-      if (unacked != null && delivery.receipt.leaderTag != 0) {
-        unacked.add(offset);
-        delivery.receipt.offset = offset;
-        delivery.receipt.reader = this;
-      }
+  /** Notes a delivery, and tells whether its reader should see it. */
+  synchronized boolean admits(RelayDelivery delivery) {
+    if (!(delivery.message().properties().headers().get(OFFSET) instanceof Long offset)) {
+      return true;
     }
+    if (retries && offset < next && open.contains(offset)) {
+      delivery.redelivered = true;
+    } else if (retries && offset < next) {
+      return false;
+    }
+    next = Math.max(next, offset + 1);
+    if (retries) {
+      open.add(offset);
+      boolean last = policy != null && policy.isExhaustedBy(delivery.failedAttempts() + 1);
+      delivery.receipt.whenSettled =
+          outcome -> {
+            if (outcome != JmsFields.Settlement.RELEASE
+                && (outcome != JmsFields.Settlement.REQUEUE || last)) {
+              close(offset);
+            }
+          };
+    }
+    return true;
   }
 
-  synchronized void acked(long offset) {
-    requireNonNull(unacked).remove(offset);
+  private synchronized void close(long offset) {
+    open.remove(offset);
   }
 
   synchronized SubscriptionSpec resume(SubscriptionSpec spec) {
-    long from = unacked == null || unacked.isEmpty() ? next : unacked.first();
-    if (unacked != null) {
-      unacked.clear();
-      next = from;
-    }
+    long from = open.isEmpty() ? next : open.first();
     return from < 0 ? spec : spec.withArgument(OFFSET, from);
   }
 }

@@ -1,6 +1,7 @@
 package io.leveret.broker.cluster.relay.uplink;
 
 import static io.leveret.broker.session.ReplyCode.CONNECTION_FORCED;
+import static java.lang.System.Logger.Level.WARNING;
 
 import io.leveret.broker.cluster.net.Line;
 import io.leveret.broker.cluster.relay.Ask;
@@ -14,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,11 @@ import org.jspecify.annotations.Nullable;
  * the next one is told of every connection, session and subscription. Thread-safe.
  */
 public final class Uplink {
+  private static final System.Logger LOG = System.getLogger(Uplink.class.getName());
+
+  /** Clients wait this long for a leader. Then they are told, so that they can try another node. */
+  private static final long MAX_LEADERLESS_NS = TimeUnit.SECONDS.toNanos(15);
+
   final long maxMessageBytes;
   final Room room;
   final Map<Long, RelayConnection> connections = new LinkedHashMap<>();
@@ -32,16 +39,20 @@ public final class Uplink {
   /** What to run when the monitor has been left. */
   final List<Runnable> outcomes = new ArrayList<>();
 
+  private final String node;
   private final EventLoop loop;
   private final AtomicLong lastId = new AtomicLong();
   private @Nullable Line line;
   private int lineNumber;
+  private long detachedNs = System.nanoTime();
+  private boolean stopped;
   private boolean toldOfRoom = true;
 
   /** Why requests fail at once, or null while they may wait. */
   private @Nullable BrokerException cutOff;
 
-  public Uplink(EventLoop loop, long memoryBudget, long maxMessageBytes) {
+  public Uplink(String node, EventLoop loop, long memoryBudget, long maxMessageBytes) {
+    this.node = node;
     this.maxMessageBytes = maxMessageBytes;
     this.loop = loop;
     this.room = new Room(memoryBudget);
@@ -62,17 +73,22 @@ public final class Uplink {
     return room.alarm();
   }
 
-  /** Ends every connection, and refuses new ones until a leader is there. */
-  public void cutOff(String why) {
-    BrokerException reason = CONNECTION_FORCED.because(why);
+  /** Ends every connection, for good. */
+  void stop(String why) {
     change(
         () -> {
-          cutOff = reason;
-          line = null;
-          List.copyOf(connections.values()).forEach(connection -> connection.lose(reason));
-          calls.failAll(reason);
-          room.leaderAlarm = null;
+          stopped = true;
+          cutOff(why);
         });
+  }
+
+  private void cutOff(String why) {
+    BrokerException reason = CONNECTION_FORCED.because(why);
+    cutOff = reason;
+    line = null;
+    List.copyOf(connections.values()).forEach(connection -> connection.lose(reason));
+    calls.failAll(reason);
+    room.leaderAlarm = null;
   }
 
   /** Tells every connection to end. Their owners close them, each on its own thread. */
@@ -177,6 +193,9 @@ public final class Uplink {
    * @param givenUp whether one of them has deleted this node's exclusive queues
    */
   void attach(Line welcomed, long done, boolean givenUp) {
+    if (stopped) {
+      return;
+    }
     calls.takeUnsent();
     line = welcomed;
     lineNumber++;
@@ -193,6 +212,7 @@ public final class Uplink {
   synchronized void detach(Line lost) {
     if (line == lost) {
       line = null;
+      detachedNs = System.nanoTime();
     }
   }
 
@@ -202,6 +222,13 @@ public final class Uplink {
         () -> {
           subscriptions.values().forEach(RelaySubscription::recallIfIdle);
           pulse();
+          if (line == null
+              && cutOff == null
+              && System.nanoTime() - detachedNs > MAX_LEADERLESS_NS) {
+            String why = "node '" + node + "' is cut off from a majority of its cluster";
+            LOG.log(WARNING, "Leveret's " + why + ", and serves no clients until that is over");
+            cutOff(why);
+          }
         });
   }
 
