@@ -45,7 +45,9 @@ public final class Nodes {
   public void start(int node) throws IOException {
     List<String> command = new ArrayList<>(List.of(Network.inside(node, "java").split(" ", -1)));
     // Nodes restart all the time, so the optimising compiler would only take their processors.
-    command.addAll(List.of("-Xmx384m", "-XX:TieredStopAtLevel=1", "-jar", "broker.jar"));
+    command.add("-XX:TieredStopAtLevel=1");
+    // Performance data goes to a file named by pid, and these pids are not the machine's.
+    command.addAll(List.of("-XX:-UsePerfData", "-Xmx384m", "-jar", "broker.jar"));
     ProcessBuilder builder = new ProcessBuilder(command).directory(work.toFile());
     Map<String, String> settings = builder.environment();
     settings.put("LEVERET_NODE_NAME", "n" + node);
