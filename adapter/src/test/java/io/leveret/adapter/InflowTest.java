@@ -135,6 +135,33 @@ class InflowTest {
 
   @Test
   void anMdbWhoseConnectionAnOperatorClosesConnectsAgain(@TempDir Path data) throws Exception {
+    String api = restartWithApi(data);
+    server.deploy(this::note, "destination=q", "maxSessions=1");
+
+    closeTheConsumersConnection(api);
+
+    send("a");
+    assertThat(seen.take()).isEqualTo("a#1");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"first", "next"})
+  void anMdbOnAStreamGoesOnWhereItWasAfterLosingItsConnection(String offset, @TempDir Path data)
+      throws Exception {
+    String api = restartWithApi(data);
+    server.deploy(this::failOnPoison, "destination=/queues/q?offset=" + offset, "maxAttempts=1");
+    closeTheConsumersConnection(api);
+    send("poison", "a");
+    assertThat(List.of(seen.take(), seen.take())).containsExactly("poison#1", "a#1");
+    await().until(() -> call("GET", api + "mdbs").body().contains("\"busy_sessions\":0"));
+
+    closeTheConsumersConnection(api);
+
+    send("b");
+    assertThat(seen.take()).isEqualTo("b#1");
+  }
+
+  private String restartWithApi(Path data) throws Exception {
     int port;
     server.close();
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
@@ -143,17 +170,16 @@ class InflowTest {
     server = new Container(data);
     server.adapter.setManagementPort(Integer.toString(port));
     server.start();
-    server.deploy(this::note, "destination=q", "maxSessions=1");
-    String api = "http://127.0.0.1:" + port + "/api/";
+    return "http://127.0.0.1:" + port + "/api/";
+  }
+
+  private static void closeTheConsumersConnection(String api) throws Exception {
     String name =
         call("GET", api + "consumers")
             .body()
             .replaceFirst(".*\"connection_name\":\"(.*?)\".*", "$1");
-
     assertThat(call("DELETE", api + "connections/" + name).statusCode()).isEqualTo(204);
     await().until(() -> call("GET", api + "connections/" + name).statusCode() == 404);
-    send("a");
-    assertThat(seen.take()).isEqualTo("a#1");
   }
 
   @Test

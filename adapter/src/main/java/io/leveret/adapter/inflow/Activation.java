@@ -1,5 +1,6 @@
 package io.leveret.adapter.inflow;
 
+import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNullElse;
 
 import io.leveret.adapter.backend.Backend;
@@ -28,6 +29,7 @@ public final class Activation implements Mdb {
   final Backend backend;
   final MessageEndpointFactory endpoints;
   final MdbConfig config;
+  final @Nullable Bookmark bookmark;
   final MdbTarget target;
   final FailureStreak streak;
   private final WorkManager workManager;
@@ -52,7 +54,8 @@ public final class Activation implements Mdb {
     this.target = target;
     this.streak = new FailureStreak(config, target.source().queue());
     // Each reader of a stream gets every message.
-    this.maxSessions = target.source().location().offset() == null ? config.sessions() : 1;
+    this.bookmark = target.source().location().offset() == null ? null : new Bookmark();
+    this.maxSessions = bookmark == null ? config.sessions() : 1;
   }
 
   /**

@@ -5,6 +5,7 @@ import io.leveret.broker.session.SubscriptionSpec;
 import io.leveret.jms.link.Channels;
 import io.leveret.jms.link.Feed;
 import io.leveret.jms.link.Link;
+import io.leveret.jms.link.Source;
 import io.leveret.jms.message.MessageReader;
 import io.leveret.jms.xa.SessionResource;
 import jakarta.jms.JMSException;
@@ -13,6 +14,8 @@ import jakarta.resource.ResourceException;
 import jakarta.resource.spi.UnavailableException;
 import jakarta.resource.spi.endpoint.MessageEndpoint;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +31,7 @@ final class Courier implements AutoCloseable {
   private final Channels channels;
   private final Feed feed;
   private final SessionResource resource;
+  private final List<Delivery> called = new ArrayList<>();
 
   /** A delivery that was taken for a batch, but has to go alone. */
   private @Nullable Delivery next;
@@ -53,15 +57,19 @@ final class Courier implements AutoCloseable {
                 + " dead-letter exchange");
       }
       Channels channels = new Channels(link);
-      return new Courier(
-          activation,
-          channels,
+      Bookmark bookmark = activation.bookmark;
+      Source source = activation.target.source();
+      Feed feed =
           Feed.open(
               channels,
-              activation.target.source(),
+              bookmark == null ? source : bookmark.resume(source),
               SubscriptionSpec.Mode.PULL,
               activation.config.retry(),
-              wake));
+              wake);
+      if (bookmark != null) {
+        bookmark.beganAt(feed.firstOffset());
+      }
+      return new Courier(activation, channels, feed);
     } catch (JMSException e) {
       link.close();
       throw e;
@@ -93,7 +101,7 @@ final class Courier implements AutoCloseable {
 
   /** Delivers one message or batch, if there is one. */
   boolean deliverNext(MessageEndpoint endpoint) throws JMSException, ResourceException {
-    Delivery first = next != null ? next : feed.poll();
+    Delivery first = next != null ? next : poll();
     if (first == null) {
       return false;
     }
@@ -106,12 +114,33 @@ final class Courier implements AutoCloseable {
     try {
       begin(endpoint);
       next = null;
-      activation.streak.record(deliver(endpoint, first));
+      boolean succeeded = deliver(endpoint, first);
+      activation.streak.record(succeeded);
+      advanceBookmark(succeeded);
       activation.troubleIsOver();
       return true;
     } finally {
+      called.clear();
       resource.leaveFinishedBranch();
       activation.sessionIdle();
+    }
+  }
+
+  private @Nullable Delivery poll() throws JMSException {
+    Delivery delivery = feed.poll();
+    return delivery == null || activation.bookmark == null
+        ? delivery
+        : activation.bookmark.opened(delivery);
+  }
+
+  private void advanceBookmark(boolean succeeded) {
+    for (Delivery delivery : called) {
+      if (activation.bookmark != null
+          && isOpen()
+          && (succeeded
+              || activation.config.retry().isExhaustedBy(delivery.failedAttempts() + 1))) {
+        activation.bookmark.closed(delivery);
+      }
     }
   }
 
@@ -159,7 +188,7 @@ final class Courier implements AutoCloseable {
       } else if (--room == 0) {
         break;
       }
-      delivery = feed.poll();
+      delivery = poll();
       if (delivery == null) {
         // Nothing may be set aside for this session while it commits.
         feed.pause();
@@ -172,6 +201,7 @@ final class Courier implements AutoCloseable {
   }
 
   private boolean call(MessageEndpoint endpoint, Delivery delivery) {
+    called.add(delivery);
     try {
       ((MessageListener) endpoint)
           .onMessage(

@@ -136,6 +136,8 @@ final class EngineConnection implements Connection, ConnectionView {
     }
     List.copyOf(sessions).forEach(EngineSession::close);
     synchronized (owned) {
+      // A replicated store that has stopped cannot delete them, and the next engine will.
+      owned.removeIf(queue -> queue.isDurable() && engine.resources.journal().isStopped());
       owned.forEach(queue -> vhost.deleteQueue(queue, false, false));
       owned.clear();
     }

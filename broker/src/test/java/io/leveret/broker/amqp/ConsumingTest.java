@@ -124,4 +124,18 @@ class ConsumingTest extends ClientTestBase {
     assertThat(idle.getCloseReason()).hasMessageContaining("delivery acknowledgement timed out");
     assertThat(Amqp.drain(broker.channel(), "a")).containsExactly("1");
   }
+
+  @Test
+  void aQueuesOwnTimeoutAppliesBehindAnOlderDeliveryThatHasLonger() throws Exception {
+    broker.with("consumer.timeout", "200ms").restart();
+    Channel idle = broker.channel();
+    Amqp.declare(idle, "patient", Map.of("x-consumer-timeout", 3_600_000));
+    send(idle, "patient", "1");
+    send(idle, "a", "2");
+    consume(idle, "patient").next();
+    consume(idle, "a").next();
+
+    await().until(() -> !idle.isOpen());
+    assertThat(idle.getCloseReason()).hasMessageContaining("Timeout value used: 200 ms");
+  }
 }

@@ -77,6 +77,11 @@ public final class Feed implements AutoCloseable {
                 channels, session, source.prepare(session, mode, retry, channels.link()), wake));
   }
 
+  /** Returns the offset at which it began in a stream, or a negative number if that is unknown. */
+  public long firstOffset() {
+    return subscription.firstOffset();
+  }
+
   /** Takes the next delivery without waiting. A closed feed has none. */
   public @Nullable Delivery poll() throws JMSException {
     synchronized (channels) {

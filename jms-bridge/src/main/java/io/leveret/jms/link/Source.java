@@ -77,6 +77,14 @@ public record Source(
     return queue.startsWith(UNNAMED);
   }
 
+  /** Returns the same stream, from another offset. */
+  public Source from(long offset) {
+    Location moved =
+        new Location(
+            location.address(), location.vhost(), location.binding(), Long.toString(offset));
+    return new Source(moved, selector, notFrom, queue, durable, shared);
+  }
+
   /** Declares and binds what is missing, and describes the subscription to open. */
   SubscriptionSpec prepare(
       Session session, SubscriptionSpec.Mode mode, @Nullable RetryPolicy retry, Link link)

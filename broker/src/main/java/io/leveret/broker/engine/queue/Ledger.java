@@ -64,17 +64,18 @@ public final class Ledger {
         .toList();
   }
 
-  /** Fails if the oldest delivery has been out for too long. */
+  /** Fails if a delivery has been out for longer than its queue allows. */
   public void checkTimeout(long defaultTimeoutMs) {
-    Entry oldest = unsettled.first();
-    if (oldest != null) {
-      long timeoutMs = oldest.queue.config().consumerTimeoutMs().orElse(defaultTimeoutMs);
-      if (timers.nowMs() - oldest.timeMs > timeoutMs) {
-        throw PRECONDITION_FAILED.because(
-            "delivery acknowledgement timed out. Timeout value used: %d ms. This timeout value can be configured"
-                .formatted(timeoutMs));
-      }
-    }
+    long nowMs = timers.nowMs();
+    unsettled.forEach(
+        entry -> {
+          long timeoutMs = entry.queue.config().consumerTimeoutMs().orElse(defaultTimeoutMs);
+          if (nowMs - entry.timeMs > timeoutMs) {
+            throw PRECONDITION_FAILED.because(
+                "delivery acknowledgement timed out. Timeout value used: %d ms. This timeout value can be configured"
+                    .formatted(timeoutMs));
+          }
+        });
   }
 
   public void limitPrefetch(int deliveries) {

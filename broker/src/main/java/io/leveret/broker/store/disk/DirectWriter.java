@@ -51,7 +51,10 @@ final class DirectWriter {
       }
       write(path, parts, position, position + bytes);
       return true;
-    } catch (IOException | ReflectiveOperationException | UnsupportedOperationException e) {
+    } catch (IOException
+        | ReflectiveOperationException
+        | UnsupportedOperationException
+        | OutOfMemoryError e) {
       // If it is the disk that fails, the usual way will say so.
       LOG.log(DEBUG, () -> path + " is written through the cache", e);
       return false;

@@ -35,6 +35,7 @@ final class RelaySubscription implements Subscription {
   private int round;
   private long lastPolledTag;
   private long backlog;
+  private volatile long firstOffset = NO_STREAM;
   private long lastQuestion;
 
   /** The open question whether the queue is drained, or 0. */
@@ -64,9 +65,9 @@ final class RelaySubscription implements Subscription {
           @Override
           void succeeded(Decoder result) {
             accepted = true;
-            long offset = result.getLong();
-            if (offset != Subscription.NO_STREAM) {
-              place = new StreamPlace(offset, spec);
+            firstOffset = result.getLong();
+            if (firstOffset != NO_STREAM) {
+              place = new StreamPlace(firstOffset, spec);
             }
           }
         };
@@ -201,6 +202,11 @@ final class RelaySubscription implements Subscription {
   @Override
   public long backlog() {
     return backlog;
+  }
+
+  @Override
+  public long firstOffset() {
+    return firstOffset;
   }
 
   @Override
