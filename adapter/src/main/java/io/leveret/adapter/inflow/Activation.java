@@ -1,6 +1,5 @@
 package io.leveret.adapter.inflow;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNullElse;
 
 import io.leveret.adapter.backend.Backend;
@@ -17,6 +16,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One deployed MDB and its sessions. It keeps one session waiting for a message, adds more as they
