@@ -7,8 +7,7 @@ import io.leveret.broker.admin.Administration;
 import io.leveret.broker.amqp.AmqpListener;
 import io.leveret.broker.amqp.AmqpOptions;
 import io.leveret.broker.amqp.Gate;
-import io.leveret.broker.cluster.Cluster;
-import io.leveret.broker.cluster.MemberView;
+import io.leveret.broker.cluster.ClusterNode;
 import io.leveret.broker.management.Management;
 import io.leveret.broker.management.definitions.StartupFile;
 import io.leveret.broker.session.Connector;
@@ -28,7 +27,6 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -168,13 +166,8 @@ public final class Broker implements AutoCloseable {
     return management.isReady();
   }
 
-  /** Lists the nodes of this one's cluster as it sees them, or none for a single node. */
-  public List<MemberView> members() {
-    return cluster().map(Cluster::members).orElse(List.of());
-  }
-
   /** Returns this node's part in its cluster, if it is in one. */
-  public Optional<Cluster> cluster() {
+  public Optional<ClusterNode> cluster() {
     return Optional.ofNullable(backend.cluster());
   }
 

@@ -42,7 +42,7 @@ import java.util.stream.Stream;
 
 /** This node's part in a cluster, as the broker sees it. Thread-safe. */
 @SuppressWarnings("FutureReturnValueIgnored") // The ticks end with their loop.
-public final class Cluster implements AutoCloseable {
+public final class Cluster implements ClusterNode, AutoCloseable {
   private static final System.Logger LOG = System.getLogger(Cluster.class.getName());
   private static final long TICK_MS = 250;
   private static final long VERDICT_MS = 3_000;
@@ -188,6 +188,7 @@ public final class Cluster implements AutoCloseable {
     return new Doorway(uplink);
   }
 
+  @Override
   public String name() {
     return options.name();
   }
@@ -197,12 +198,12 @@ public final class Cluster implements AutoCloseable {
     return peers;
   }
 
-  /** Tells whether this node's clients are being served. */
+  @Override
   public boolean isServing() {
     return uplink.isAttached();
   }
 
-  /** Returns the name of the node whose engine runs, which may be this one. */
+  @Override
   public Optional<String> leader() {
     return node.gossip.leader().map(Status::name);
   }
@@ -231,16 +232,12 @@ public final class Cluster implements AutoCloseable {
     return node.joined().isPresent() ? replica.definitions() : completedFuture(new TreeMap<>());
   }
 
-  /** Lists the members, and the nodes in the settings that are none. */
+  @Override
   public List<MemberView> members() {
     return MemberView.list(options, node, peers);
   }
 
-  /**
-   * Takes a node out of the cluster for good. Only the leader can.
-   *
-   * @throws BrokerException if this is not the leader, or the rest would have no majority
-   */
+  @Override
   public CompletableFuture<?> remove(String name) {
     Status self = node.status();
     Member member =

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import io.leveret.broker.Broker;
-import io.leveret.broker.cluster.Cluster;
+import io.leveret.broker.cluster.ClusterNode;
 import io.leveret.broker.cluster.MemberView;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -220,7 +220,7 @@ public final class TestCluster implements BeforeEachCallback, AfterEachCallback 
     return brokers.containsKey(node) || processes.containsKey(node);
   }
 
-  private Cluster view() {
+  private ClusterNode view() {
     return brokers.values().iterator().next().cluster().orElseThrow();
   }
 

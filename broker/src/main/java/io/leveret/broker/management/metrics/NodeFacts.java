@@ -125,6 +125,8 @@ public final class NodeFacts {
       return "AMQP is not listening";
     } else if (cluster == null) {
       return storeFault();
+    } else if (!cluster.isServing() && cluster.hasDroppedOut()) {
+      return "this node takes no part in its cluster; its log says why";
     } else if (!cluster.isServing()) {
       List<MemberView> all = members();
       return "this node reaches no leader; it sees %d of %d nodes running"

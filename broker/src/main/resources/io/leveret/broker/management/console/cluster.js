@@ -1,20 +1,19 @@
 // The nodes, as the one that serves this page sees them. It needs no leader.
 import { api, get, may, path, session } from './api.js';
-import { badge, button, card, count, h, live, redrawn, size, table, title } from './ui.js';
+import { badge, button, card, count, h, live, noted, redrawn, size, table, title } from './ui.js';
 
 const ROLE_NOTES = { joining: 'It votes once it has the data', outside: 'In the settings, but no member' };
 
-const standing = row => [
+const standing = row => noted(
   row.running ? badge(...(row.trouble ? ['in trouble', 'bad'] : ['running', 'good'])) : badge('out of reach', 'bad'),
-  row.trouble && h('small', row.trouble),
-];
+  row.trouble);
 
 const removeButton = ({ name }) => button('Remove', () => api('DELETE', path`nodes/${name}`),
   `Remove node ${name} for good? It can come back only with an empty data folder.`);
 
 const columns = [
-  ['Node', row => [row.name, ' ', row.name === session.user.node && badge('this one'), h('small', row.cluster_address)]],
-  ['Role', row => [row.role === 'leader' ? h('b', row.role) : row.role, ROLE_NOTES[row.role] && h('small', ROLE_NOTES[row.role])]],
+  ['Node', row => noted([row.name, ' ', row.name === session.user.node && badge('this one')], row.cluster_address)],
+  ['Role', row => noted(row.role === 'leader' ? h('b', row.role) : row.role, ROLE_NOTES[row.role])],
   ['State', standing],
   ['#Lag', row => row.role !== 'outside' && count(row.lag)],
   ['#Memory', row => row.mem_limit && [row.mem_alarm && badge('alarm', 'bad'), `${size(row.mem_used)} of ${size(row.mem_limit)}`]],

@@ -1,8 +1,6 @@
 // What carries messages to and from other brokers.
 import { api, may, path, scoped } from './api.js';
-import { button, count, fold, form, h, input, listing, nodeColumn, object, select, state, time, title, vhostField } from './ui.js';
-
-const noted = (name, note) => h('div.named', name, note && h('div', h('small', note)));
+import { button, count, fold, form, h, input, listing, nodeColumn, noted, object, select, state, time, title, vhostField } from './ui.js';
 
 function end(row, side) {
   const [uri, queue, exchange, key] = ['uri', 'queue', 'exchange', 'exchange_key'].map(name => row[`${side}_${name}`]);

@@ -50,6 +50,7 @@ export const title = (text, note) => h('h1', text, note && h('small', note));
 export const card = (heading, ...content) => h('section.card', heading && h('h2', heading), content);
 export const fold = (heading, ...content) => h('details.card', h('summary', heading), content);
 export const badge = (text, tone = '') => h(`span.badge.${tone}`, text);
+export const noted = (name, note) => h('div.named', name, note && h('div', h('small', note)));
 export const tiles = figures => Object.entries(figures).map(([name, value]) => h('div.tile', h('small', name), h('b', value)));
 export const queueLink = (vhost, name) => h('a', { href: path`#queue/${vhost}/${name}` }, name);
 export const exchangeLink = (vhost, name) =>
