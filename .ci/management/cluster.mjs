@@ -17,7 +17,7 @@ await Promise.all(probes.map(probe => once(probe, 'listening')));
 const list = NAMES.map((name, i) => `${name}=127.0.0.1:${probes[i].address().port}`).join(',');
 await Promise.all(probes.map(probe => once(probe.close(), 'close')));
 
-const nodes = Object.fromEntries(NAMES.map(name => [name, spawn('java', ['-XX:TieredStopAtLevel=1', '-Xmx256m', '-jar', jar], {
+const start = name => spawn('java', ['-XX:TieredStopAtLevel=1', '-Xmx256m', '-jar', jar], {
   stdio: ['ignore', 'pipe', 'ignore'],
   env: {
     ...process.env,
@@ -28,8 +28,9 @@ const nodes = Object.fromEntries(NAMES.map(name => [name, spawn('java', ['-XX:Ti
     LEVERET_AMQP_PORT: '0',
     LEVERET_MANAGEMENT_PORT: '0',
   },
-})]));
-const kill = name => nodes[name].kill('SIGKILL');
+});
+const nodes = {};
+const kill = name => nodes[name]?.kill('SIGKILL');
 process.on('exit', () => NAMES.forEach(kill));
 after(() => NAMES.forEach(kill));
 
@@ -40,6 +41,9 @@ async function consoleOf(node) {
   assert.fail('the node has ended');
 }
 
+// The first name founds the cluster, unless the others give up waiting for it.
+await once((nodes.a = start('a')).stdout, 'data');
+Object.assign(nodes, { b: start('b'), c: start('c') });
 const url = await consoleOf(nodes.c);
 const { page, faults, click, see, shoot, open } = await browse(url, executablePath, folder);
 const row = name => page.getByRole('row').filter({ has: page.getByRole('cell', { name: new RegExp(`^${name}\\b`) }) });
