@@ -63,7 +63,7 @@ final class Gossip {
   List<Status> alive() {
     long nowNs = System.nanoTime();
     return heard.values().stream()
-        .filter(last -> nowNs - last.atNs < ALIVE_NS)
+        .filter(last -> nowNs - last.atNs < ALIVE_NS && !hasHungUp(last.status.name()))
         .map(Heard::status)
         .toList();
   }
@@ -79,6 +79,11 @@ final class Gossip {
     return Stream.concat(working().stream(), Stream.of(own.get()))
         .filter(status -> status.servingTerm() > 0)
         .max(Comparator.comparingInt(Status::servingTerm));
+  }
+
+  /** A node that has died closes both its lines long before it has been silent for a second. */
+  private boolean hasHungUp(String name) {
+    return !reaches(name) && peers.caller(name, Long.MAX_VALUE) == null;
   }
 
   /** Tells whether the line to a node is open, which it stays through a short pause. */
