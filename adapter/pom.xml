@@ -19,6 +19,13 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-jdk14</artifactId>
+      <version>1.7.36</version>
+      <scope>runtime</scope>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>jakarta.jms</groupId>
       <artifactId>jakarta.jms-api</artifactId>
       <version>3.1.0</version>
@@ -60,6 +67,31 @@
                 <argument>${project.build.directory}</argument>
               </arguments>
               <sourceRoot>${project.build.directory}/generated-sources/settings</sourceRoot>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <!-- MicroRaft gets an SLF4J of its own. A server's copy would shadow a plain one, and on
+             Payara a plain one would shadow the applications'. -->
+        <artifactId>maven-shade-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals><goal>shade</goal></goals>
+            <configuration>
+              <outputFile>${project.build.directory}/microraft-with-logging.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <includes><include>io.microraft:*</include><include>org.slf4j:*</include></includes>
+                <excludes><exclude>io.leveret:*</exclude></excludes>
+              </artifactSet>
+              <filters>
+                <filter><artifact>*:*</artifact><includes><include>**/*.class</include></includes></filter>
+              </filters>
+              <relocations>
+                <relocation><pattern>org.slf4j</pattern><shadedPattern>io.leveret.shaded.slf4j</shadedPattern></relocation>
+              </relocations>
             </configuration>
           </execution>
         </executions>

@@ -71,7 +71,7 @@ final class GenerateSettings {
 
   private static String configProperties(Collection<String> names) {
     return names.stream()
-        .map(name -> CONFIG_PROPERTY.formatted(name, name.matches("(?i).*password|remoteAddress")))
+        .map(name -> CONFIG_PROPERTY.formatted(name, name.matches("(?i).*(password|secret)|remoteAddress")))
         .collect(Collectors.joining("\n    "));
   }
 

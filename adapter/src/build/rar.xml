@@ -8,8 +8,12 @@
       <source>${project.build.directory}/ra.xml</source>
       <outputDirectory>META-INF</outputDirectory>
     </file>
+    <file><source>${project.build.directory}/microraft-with-logging.jar</source></file>
   </files>
   <dependencySets>
-    <dependencySet><scope>runtime</scope></dependencySet>
+    <dependencySet>
+      <scope>runtime</scope>
+      <excludes><exclude>io.microraft:*</exclude><exclude>org.slf4j:*</exclude></excludes>
+    </dependencySet>
   </dependencySets>
 </assembly>
