@@ -24,7 +24,9 @@ import org.jspecify.annotations.Nullable;
 final class SharedBroker {
   private static final Map<Object, SharedBroker> RUNNING = new LinkedHashMap<>();
 
+  /** A cluster's node has both this and {@link #remote}. */
   private final @Nullable Broker broker;
+
   private final @Nullable RemoteBroker remote;
   private final Set<Mdb> mdbs;
   private final Backend backend;
@@ -37,16 +39,49 @@ final class SharedBroker {
     if (settings.find(Setting.REMOTE_ADDRESS).isPresent()) {
       broker = null;
       remote = reach(settings, allowed);
-      backend = remote.backend();
       mdbs = ConcurrentHashMap.newKeySet();
+      backend = remote.backend();
     } else {
       Netty.loadWithoutFlightRecorder();
       broker = Broker.start(settings);
-      remote = null;
-      backend =
-          new Backend(broker.connector(), "/", login -> false, new ResourceManager(), allowed);
+      try {
+        remote = RemoteBroker.behind(broker, settings, allowed).orElse(null);
+      } catch (StartupException e) {
+        broker.close();
+        throw e;
+      }
       mdbs = broker.mdbs();
-      broker.bridges().addAll(bridges.start(broker.connector()));
+      backend =
+          remote != null
+              ? remote.backend()
+              : new Backend(
+                  broker.connector(), "/", login -> false, new ResourceManager(), allowed);
+    }
+  }
+
+  private SharedBroker start() {
+    try {
+      if (remote != null) {
+        remote.start();
+      }
+    } catch (InterruptedException e) {
+      close();
+      Thread.currentThread().interrupt();
+      throw new StartupException("It was interrupted as it waited for the broker.");
+    }
+    if (broker != null) {
+      broker.bridges().addAll(bridges.start(backend));
+    }
+    return this;
+  }
+
+  private void close() {
+    bridges.close();
+    if (remote != null) {
+      remote.close();
+    }
+    if (broker != null) {
+      broker.close();
     }
   }
 
@@ -62,7 +97,7 @@ final class SharedBroker {
       Settings settings = Settings.load(given);
       Optional<String> address = settings.find(Setting.REMOTE_ADDRESS);
       Object place = address.isPresent() ? address.get() : settings.get(Setting.DATA_DIR);
-      shared = RUNNING.computeIfAbsent(place, first -> new SharedBroker(settings));
+      shared = RUNNING.computeIfAbsent(place, first -> new SharedBroker(settings).start());
     }
     shared.users++;
     return shared;
@@ -71,12 +106,7 @@ final class SharedBroker {
   static synchronized void release(SharedBroker shared) {
     if (--shared.users == 0) {
       RUNNING.values().remove(shared);
-      shared.bridges.close();
-      if (shared.broker != null) {
-        shared.broker.close();
-      } else if (shared.remote != null) {
-        shared.remote.close();
-      }
+      shared.close();
     }
   }
 
@@ -98,15 +128,10 @@ final class SharedBroker {
 
   private static RemoteBroker reach(Settings settings, AllowedClasses allowed) {
     try {
-      RemoteBroker remote = new RemoteBroker(settings, allowed);
-      remote.start();
-      return remote;
+      return RemoteBroker.atAddress(settings, allowed);
     } catch (IllegalArgumentException e) {
       // The value may hold a password, so it is not quoted.
       throw new StartupException(Setting.REMOTE_ADDRESS + " is wrong. " + e.getMessage() + ".");
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new StartupException("It was interrupted as it waited for the remote broker.");
     }
   }
 

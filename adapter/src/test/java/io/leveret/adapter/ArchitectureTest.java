@@ -50,6 +50,8 @@ class ArchitectureTest {
             "io.leveret.adapter..",
             "io.leveret.jms..",
             "io.leveret.broker",
+            "io.leveret.broker.cluster",
+            "io.leveret.broker.message",
             "io.leveret.broker.remote",
             "io.leveret.broker.session",
             "io.leveret.broker.settings",

@@ -103,6 +103,31 @@ class BridgeTest {
     assertThat(receive(inbound ? ours() : theirs, inbound ? NEAR : FAR, 5)).containsAll(numbers(5));
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "jndi:near, near, /queues/near",
+    "near, queue:near, /queues/near",
+    "topic:a.b, /exchanges/amq.topic/a.b, /exchanges/amq.topic/a.b",
+    "/exchanges/amq.topic/a.#, topic:a, /exchanges/amq.topic/a.#",
+    "/queues/near?key=*.b, topic:a.b, /queues/near"
+  })
+  void aBridgeThatLeveretsOwnPoolWouldLeadIntoItselfIsRefused(String from, String to, String loop)
+      throws Exception {
+    FlakyProvider.reset(ours());
+    restart("b.from = " + from + "\nb.to = " + to);
+
+    awaitState("own, so it would carry " + loop + " into itself");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"near, queue:far", "/exchanges/amq.topic/a.*, topic:a.b.c"})
+  void leveretsOwnPoolMayLeadElsewhere(String from, String to) throws Exception {
+    FlakyProvider.reset(ours());
+    restart("b.from = " + from + "\nb.to = " + to);
+
+    assertThat(awaitState("\"xa\":true")).doesNotContain("into itself");
+  }
+
   @Test
   void aRefusedLoginShowsItsReasonAndAnExchangesMessagesWait() throws Exception {
     String bridge = "b.from = /exchanges/amq.topic/a.#\nb.to = jndi:far\nb.user = guest\n";

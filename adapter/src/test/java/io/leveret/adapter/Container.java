@@ -22,6 +22,8 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Timer;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -44,6 +46,7 @@ final class Container implements AutoCloseable {
   /** If set, commits have two phases, as with a database, and this runs between them. */
   volatile Runnable betweenPhases;
 
+  private final List<Runnable> deployed = new ArrayList<>();
   private final AtomicInteger xids = new AtomicInteger();
 
   interface Bean {
@@ -103,7 +106,13 @@ final class Container implements AutoCloseable {
                   default -> null;
                 });
     adapter.endpointActivation(factory, spec);
-    return () -> adapter.endpointDeactivation(factory, spec);
+    Runnable undeploy = () -> adapter.endpointDeactivation(factory, spec);
+    deployed.add(undeploy);
+    return undeploy;
+  }
+
+  void undeployAll() {
+    deployed.forEach(Runnable::run);
   }
 
   LeveretManagedConnectionFactory managedFactory() {

@@ -7,6 +7,7 @@ import jakarta.jms.Session;
 import jakarta.jms.XAConnection;
 import jakarta.jms.XAConnectionFactory;
 import jakarta.jms.XASession;
+import jakarta.resource.Referenceable;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
@@ -45,7 +46,9 @@ public final class FlakyProvider implements InitialContextFactory {
                 arguments == null
                     ? null
                     : arguments[0].equals("factory")
-                        ? wrap(factory, ConnectionFactory.class, XAConnectionFactory.class)
+                        ? factory instanceof Referenceable
+                            ? factory
+                            : wrap(factory, ConnectionFactory.class, XAConnectionFactory.class)
                         : new LeveretQueue((String) arguments[0]),
             Context.class);
   }

@@ -20,14 +20,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.logging.Handler;
-import java.util.logging.Level;
-import java.util.logging.LogRecord;
-import java.util.logging.Logger;
-import java.util.logging.SimpleFormatter;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -45,23 +39,8 @@ class RemoteLeveretTest {
 
   private final Queue queue = new LeveretQueue("q");
   private final BlockingQueue<String> seen = new LinkedBlockingQueue<>();
-  private final List<String> warnings = new CopyOnWriteArrayList<>();
-  private final Logger log = Logger.getLogger("io.leveret.adapter");
-  private final Handler listener =
-      new Handler() {
-        @Override
-        public void publish(LogRecord line) {
-          if (line.getLevel().intValue() >= Level.WARNING.intValue()) {
-            warnings.add(new SimpleFormatter().formatMessage(line));
-          }
-        }
-
-        @Override
-        public void flush() {}
-
-        @Override
-        public void close() {}
-      };
+  private final Warnings log = new Warnings("io.leveret.adapter");
+  private final List<String> warnings = log.lines;
   @TempDir Path folder;
   private volatile Broker broker;
   private int port;
@@ -69,7 +48,6 @@ class RemoteLeveretTest {
 
   @BeforeEach
   void start() {
-    log.addHandler(listener);
     startBroker();
     server = new Container(folder.resolve("client"));
     server.adapter.setRemoteAddress("amqp://app:s3cret@127.0.0.1:" + port);
@@ -79,7 +57,7 @@ class RemoteLeveretTest {
   void stop() {
     server.close();
     broker.close();
-    log.removeHandler(listener);
+    log.close();
     System.clearProperty(PAYARA);
   }
 
@@ -195,6 +173,25 @@ class RemoteLeveretTest {
     await().until(() -> "in doubt".equals(receive()));
     server.adapter.getXAResources(null)[0].commit(inDoubt()[0], false);
     assertThat(inDoubt()).isEmpty();
+  }
+
+  @Test
+  void aCommitThatTheBrokerMissedOutlastsARedeploy() throws Exception {
+    server.start();
+    XAResource resource = server.prepareASend(queue).getXAResource();
+    broker.close();
+    server.adapter.stop();
+    Thread.currentThread().interrupt();
+    assertThatThrownBy(() -> resource.commit(new Container.TestXid(7), false))
+        .hasFieldOrPropertyWithValue("errorCode", XAException.XAER_RMFAIL);
+    assertThat(Thread.interrupted()).isTrue();
+    server.start();
+    startBroker();
+
+    await().until(() -> "in doubt".equals(receive()));
+    await()
+        .untilAsserted(
+            () -> assertThat(folder.resolve("client/owed-decisions")).isEmptyDirectory());
   }
 
   @Test

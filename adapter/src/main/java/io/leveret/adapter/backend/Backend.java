@@ -52,9 +52,13 @@ public final class Backend {
         : login;
   }
 
-  /** Tells whether a remote broker is away or refuses the login, which the log says already. */
+  /** Tells whether a remote broker or a cluster is away or refuses the login, which is logged. */
   public boolean keepsOut(Login login) {
     return keepsOut.test(complete(login));
+  }
+
+  public Connector connector() {
+    return connector;
   }
 
   public ResourceManager resourceManager() {

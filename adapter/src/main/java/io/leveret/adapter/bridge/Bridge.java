@@ -1,5 +1,6 @@
 package io.leveret.adapter.bridge;
 
+import io.leveret.adapter.backend.Backend;
 import io.leveret.broker.session.RetryPolicy;
 import io.leveret.broker.session.Session;
 import io.leveret.broker.transfer.BridgeView;
@@ -30,6 +31,7 @@ final class Bridge implements BridgeView, Worker.Job {
 
   private final BridgeSpec spec;
   private final List<BridgeSpec> waysBack;
+  private final Backend broker;
   private final XAConnectionFactory leveret;
   private final Path idFile;
   private final Worker worker;
@@ -41,9 +43,15 @@ final class Bridge implements BridgeView, Worker.Job {
   /** How many messages go singly, so that only the one that cannot cross is tried again. */
   private int singles;
 
-  Bridge(BridgeSpec spec, List<BridgeSpec> all, XAConnectionFactory leveret, Path folder) {
+  Bridge(
+      BridgeSpec spec,
+      List<BridgeSpec> all,
+      Backend broker,
+      XAConnectionFactory leveret,
+      Path folder) {
     this.spec = spec;
     this.waysBack = all.stream().filter(spec::isOppositeOf).toList();
+    this.broker = broker;
     this.leveret = leveret;
     this.idFile = folder.resolve(spec.name());
     this.worker = new Worker("leveret-bridge", "The bridge '" + spec.name() + "'", BACK_OFF, this);
@@ -93,6 +101,10 @@ final class Bridge implements BridgeView, Worker.Job {
 
   private Committer committer(End ours, Provider provider, BatchIds ids) throws Exception {
     awaitNames(provider);
+    String ownVhost = provider.vhostIn(broker);
+    if (ownVhost != null) {
+      Loops.refuse(spec, provider.destination(spec.theirs(), ours.session), ownVhost);
+    }
     boolean xa = spec.xa() && (provider.isPooled() || provider.hasXa());
     onceOnly = xa;
     if (!xa) {

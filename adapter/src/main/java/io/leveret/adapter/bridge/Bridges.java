@@ -1,6 +1,6 @@
 package io.leveret.adapter.bridge;
 
-import io.leveret.broker.session.Connector;
+import io.leveret.adapter.backend.Backend;
 import io.leveret.broker.session.RetryPolicy;
 import io.leveret.broker.settings.Setting;
 import io.leveret.broker.settings.Settings;
@@ -33,15 +33,15 @@ public final class Bridges implements AutoCloseable {
   }
 
   /** Starts them without waiting for their other sides, and returns what operators see. */
-  public List<BridgeView> start(Connector broker) {
+  public List<BridgeView> start(Backend broker) {
     Path folder = settings.get(Setting.DATA_DIR).resolve("bridges");
     for (BridgeSpec spec : specs) {
-      LeveretConnectionFactory leveret = new LeveretConnectionFactory(broker);
+      LeveretConnectionFactory leveret = new LeveretConnectionFactory(broker.connector());
       leveret.setVhost(spec.vhost());
       leveret.setJmsAllowedClasses(settings.find(Setting.JMS_ALLOWED_CLASSES).orElse(""));
       // An outage on the other side must not use up a message's attempts.
       leveret.setRetryPolicy(RetryPolicy.NONE);
-      Bridge bridge = new Bridge(spec, specs, leveret, folder);
+      Bridge bridge = new Bridge(spec, specs, broker, leveret, folder);
       running.add(bridge);
       bridge.worker().start();
     }

@@ -1,5 +1,7 @@
 package io.leveret.adapter.bridge;
 
+import io.leveret.adapter.backend.Backend;
+import io.leveret.adapter.outbound.PooledConnectionFactory;
 import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.Destination;
@@ -15,6 +17,7 @@ import javax.naming.Context;
 import javax.naming.InitialContext;
 import javax.naming.NameNotFoundException;
 import javax.naming.NamingException;
+import org.jspecify.annotations.Nullable;
 
 /** The other provider, as JNDI has it. */
 final class Provider implements AutoCloseable {
@@ -43,6 +46,14 @@ final class Provider implements AutoCloseable {
   /** Tells whether the factory is a resource adapter's, whose XA only the server can drive. */
   boolean isPooled() throws NamingException {
     return lookUp(spec.factory(), Object.class) instanceof Referenceable;
+  }
+
+  /** Returns the factory's vhost if it is a pool of that broker's, and else null. */
+  @Nullable String vhostIn(Backend broker) throws NamingException, JMSException {
+    return lookUp(spec.factory(), Object.class) instanceof PooledConnectionFactory pool
+            && pool.backend().equals(broker)
+        ? broker.complete(pool.login()).vhost()
+        : null;
   }
 
   boolean hasXa() throws NamingException {

@@ -1,7 +1,6 @@
 package io.leveret.adapter.bridge;
 
-import io.leveret.broker.session.BrokerException;
-import io.leveret.broker.session.ReplyCode;
+import io.leveret.jms.link.Failures;
 import jakarta.jms.JMSException;
 import java.util.ArrayList;
 import java.util.List;
@@ -81,7 +80,7 @@ final class TwoPhases implements Committer {
     } catch (XAException e) {
       if (isRollback(e)) {
         their.discard();
-      } else if (!isCutOff(e)) {
+      } else if (!Failures.isOutage(e)) { // A cluster tells the next connection the outcome.
         unanswered.set(our);
       }
       throw e;
@@ -165,12 +164,6 @@ final class TwoPhases implements Committer {
 
   private static boolean isRollback(XAException e) {
     return e.errorCode >= XAException.XA_RBBASE && e.errorCode <= XAException.XA_RBEND;
-  }
-
-  /** A node that has lost its cluster gets a true list of branches once it is served again. */
-  private static boolean isCutOff(XAException e) {
-    return e.getCause() instanceof BrokerException cause
-        && cause.code() == ReplyCode.CONNECTION_FORCED;
   }
 
   private Branch ourBranch() {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.leveret.adapter.backend.Backend;
 import io.leveret.broker.session.Mdb;
+import io.leveret.jms.link.Failures;
 import jakarta.jms.JMSException;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;
@@ -60,7 +61,7 @@ public final class Activation implements Mdb {
 
   /**
    * Subscribes before it returns, so that a fault fails the deployment and no message is missed. A
-   * remote broker that is away is no such fault: the session waits for it.
+   * broker that is away is no such fault: the session waits for it.
    */
   public static Activation start(
       Backend backend,
@@ -81,7 +82,7 @@ public final class Activation implements Mdb {
       try {
         first.connect();
       } catch (JMSException e) {
-        if (!activation.isKeptOut()) {
+        if (!activation.isKeptOut() && !Failures.isOutage(e)) {
           throw e;
         }
       }

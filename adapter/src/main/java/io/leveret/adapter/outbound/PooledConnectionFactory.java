@@ -69,7 +69,8 @@ public final class PooledConnectionFactory extends ConnectionFactoryBase
     this.reference = reference;
   }
 
-  private Backend backend() throws JMSException {
+  /** Returns the broker that it leads to. */
+  public Backend backend() throws JMSException {
     try {
       return factory.backend();
     } catch (ResourceException e) {

@@ -4,10 +4,12 @@ import static io.leveret.broker.session.ReplyCode.CONNECTION_FORCED;
 
 import io.leveret.broker.session.BranchId;
 import io.leveret.broker.session.BrokerException;
+import io.leveret.broker.session.Connector;
 import io.leveret.broker.session.ReplyCode;
 import io.leveret.broker.session.Transaction;
 import io.leveret.jms.link.Failures;
 import io.leveret.jms.link.Link;
+import io.leveret.jms.link.Login;
 import io.leveret.jms.xa.PreparedBranches;
 import jakarta.jms.JMSException;
 import java.lang.System.Logger;
@@ -33,15 +35,24 @@ final class RemoteBranches extends PreparedBranches {
   private static final long COMMIT_WAIT_SECONDS = 30;
 
   private final DoubtMarker marker;
+  private final DecisionFiles files;
   private final Map<BranchId, Transaction> undecided = new ConcurrentHashMap<>();
 
   /** A commit stays here until the server has heard that it is done. */
   private final Map<BranchId, Decision> owed = new ConcurrentHashMap<>();
 
-  private record Decision(boolean commit, Link link, CompletableFuture<Void> delivered) {}
+  private record Decision(
+      boolean commit, Failures.Call<Link> dial, CompletableFuture<Void> delivered) {}
 
-  RemoteBranches(DoubtMarker marker) {
+  RemoteBranches(DoubtMarker marker, DecisionFiles files, Connector broker) {
     this.marker = marker;
+    this.files = files;
+    for (DecisionFiles.Decision left : files.readAll()) {
+      Login own = new Login(left.vhost(), null, null);
+      owed.put(
+          left.id(),
+          new Decision(left.commit(), () -> new Link(broker, own), new CompletableFuture<>()));
+    }
   }
 
   @Override
@@ -69,8 +80,10 @@ final class RemoteBranches extends PreparedBranches {
         if (e.code() == ReplyCode.NOT_FOUND) {
           return false;
         }
+        files.save(new DecisionFiles.Decision(id, commit, link.vhost()));
         decision =
-            owed.computeIfAbsent(id, x -> new Decision(commit, link, new CompletableFuture<>()));
+            owed.computeIfAbsent(
+                id, x -> new Decision(commit, link::another, new CompletableFuture<>()));
       } finally {
         undecided.remove(id);
       }
@@ -88,7 +101,8 @@ final class RemoteBranches extends PreparedBranches {
     if (link.home().isPlainAmqp()) {
       return Set.of();
     }
-    Set<BranchId> all = new HashSet<>(link.isOpen() ? super.list(link) : afresh(link, super::list));
+    Set<BranchId> all =
+        new HashSet<>(link.isOpen() ? super.list(link) : afresh(link::another, super::list));
     owed.forEach(
         (id, decision) -> {
           if (decision.commit()) {
@@ -107,7 +121,8 @@ final class RemoteBranches extends PreparedBranches {
       try {
         if (!decision.delivered().isDone()) {
           boolean unused =
-              afresh(decision.link(), link -> super.resolve(id, decision.commit(), link));
+              afresh(decision.dial(), link -> super.resolve(id, decision.commit(), link));
+          files.delete(id);
           decision.delivered().complete(null);
         }
         if (!decision.commit()) {
@@ -160,8 +175,8 @@ final class RemoteBranches extends PreparedBranches {
     }
   }
 
-  private static <T> T afresh(Link lost, Function<Link, T> work) {
-    try (Link fresh = lost.another()) {
+  private static <T> T afresh(Failures.Call<Link> dial, Function<Link, T> work) {
+    try (Link fresh = dial.call()) {
       return work.apply(fresh);
     } catch (JMSException e) {
       throw BrokerException.from(e.getLinkedException());

@@ -1,18 +1,20 @@
 package io.leveret.adapter.remote;
 
 import io.leveret.adapter.backend.Backend;
+import io.leveret.broker.Broker;
 import io.leveret.broker.remote.RemoteConnector;
-import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.settings.Setting;
 import io.leveret.broker.settings.Settings;
 import io.leveret.jms.message.AllowedClasses;
 import io.leveret.jms.xa.ResourceManager;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 
-/** A Leveret or a RabbitMQ that the adapter uses in place of a broker of its own. */
+/** A broker that may be away: one at a remote address, or the cluster of the adapter's own node. */
 public final class RemoteBroker implements AutoCloseable {
   private static final Logger LOG = System.getLogger(RemoteBroker.class.getName());
   private static final long RETRY_MS = 1_000;
@@ -25,38 +27,47 @@ public final class RemoteBroker implements AutoCloseable {
   private static final Map<String, String> OPTIONS =
       Map.of("reconnect_timeout", "0", "prefetch", "1", "connection_name", "Leveret adapter");
 
-  private final RemoteConnector addresses;
-  private final WatchedConnector connector;
+  private final Approach approach;
   private final DoubtMarker marker;
   private final RemoteBranches branches;
   private final Backend backend;
 
+  private RemoteBroker(Approach approach, Settings settings, AllowedClasses allowed) {
+    this.approach = approach;
+    Path folder = settings.get(Setting.DATA_DIR);
+    marker = new DoubtMarker(folder);
+    branches = new RemoteBranches(marker, new DecisionFiles(folder), approach);
+    backend =
+        new Backend(
+            approach, approach.vhost(), approach::keepsOut, new ResourceManager(branches), allowed);
+  }
+
   /**
-   * Makes no connection yet.
+   * Gives the Leveret or the RabbitMQ at the remote address. It makes no connection yet.
    *
    * @throws IllegalArgumentException if an address is malformed
    */
-  public RemoteBroker(Settings settings, AllowedClasses allowed) {
+  public static RemoteBroker atAddress(Settings settings, AllowedClasses allowed) {
     Map<String, String> defaults = new HashMap<>(OPTIONS);
     settings.find(Setting.REMOTE_USER).ifPresent(user -> defaults.put("user", user));
     settings.find(Setting.REMOTE_PASSWORD).ifPresent(secret -> defaults.put("password", secret));
-    addresses = new RemoteConnector(settings.get(Setting.REMOTE_ADDRESS), null, defaults);
-    connector = new WatchedConnector(addresses);
-    marker = new DoubtMarker(settings.get(Setting.DATA_DIR));
-    branches = new RemoteBranches(marker);
-    backend =
-        new Backend(
-            connector,
-            addresses.vhost(),
-            connector::keepsOut,
-            new ResourceManager(branches),
-            allowed);
+    RemoteConnector addresses =
+        new RemoteConnector(settings.get(Setting.REMOTE_ADDRESS), null, defaults);
+    LOG.log(Level.INFO, "Leveret starts no broker, and uses the one at " + addresses);
+    return new RemoteBroker(new WatchedConnector(addresses), settings, allowed);
+  }
+
+  /** Gives the cluster that a broker in this server is a node of, if it is one. */
+  public static Optional<RemoteBroker> behind(
+      Broker node, Settings settings, AllowedClasses allowed) {
+    return node.cluster()
+        .map(cluster -> new ClusterApproach(cluster, node.connector()))
+        .map(approach -> new RemoteBroker(approach, settings, allowed));
   }
 
   /** Tries the broker, so that the log tells of a fault at once. It waits only if recovery must. */
   public void start() throws InterruptedException {
-    LOG.log(Level.INFO, "Leveret starts no broker, and uses the one at " + addresses);
-    if (!answers() && marker.isInherited()) {
+    if (!approach.answers() && marker.isInherited()) {
       LOG.log(
           Level.WARNING,
           "The start waits for the broker, since the last run may have left transactions in doubt"
@@ -64,7 +75,7 @@ public final class RemoteBroker implements AutoCloseable {
                   .formatted(marker));
       do {
         Thread.sleep(RETRY_MS);
-      } while (!answers());
+      } while (!approach.answers());
     }
   }
 
@@ -80,15 +91,6 @@ public final class RemoteBroker implements AutoCloseable {
   @Override
   public void close() {
     branches.close();
-    connector.close();
-  }
-
-  private boolean answers() {
-    try {
-      connector.connect(addresses.vhost()).close();
-      return true;
-    } catch (BrokerException logged) {
-      return false;
-    }
+    approach.close();
   }
 }

@@ -3,7 +3,6 @@ package io.leveret.adapter.remote;
 import io.leveret.broker.remote.RemoteConnector;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.Connection;
-import io.leveret.broker.session.Connector;
 import io.leveret.broker.session.ReplyCode;
 import io.leveret.jms.link.Login;
 import java.lang.System.Logger;
@@ -16,7 +15,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Logs an outage or a refused login once, however many sessions run into it. */
-final class WatchedConnector implements Connector, AutoCloseable {
+final class WatchedConnector implements Approach {
   private static final Logger LOG = System.getLogger(WatchedConnector.class.getName());
 
   /** Applications may try any number of user names. */
@@ -42,8 +41,23 @@ final class WatchedConnector implements Connector, AutoCloseable {
     return watch(vhost, user, () -> remote.connect(vhost, user, password));
   }
 
-  /** Tells whether the log says already why a login has no connection. */
-  boolean keepsOut(Login login) {
+  @Override
+  public String vhost() {
+    return remote.vhost();
+  }
+
+  @Override
+  public boolean answers() {
+    try {
+      connect(vhost()).close();
+      return true;
+    } catch (BrokerException logged) {
+      return false;
+    }
+  }
+
+  @Override
+  public boolean keepsOut(Login login) {
     return away.get() || refused.contains(new Login(login.vhost(), login.user(), null));
   }
 

@@ -1,6 +1,7 @@
 package io.leveret.jms.link;
 
 import io.leveret.broker.session.BrokerException;
+import io.leveret.broker.session.ReplyCode;
 import jakarta.jms.IllegalStateException;
 import jakarta.jms.IllegalStateRuntimeException;
 import jakarta.jms.InvalidClientIDException;
@@ -117,5 +118,11 @@ public final class Failures {
       return new TransactionRolledBackRuntimeException(reason, code, e);
     }
     return new JMSRuntimeException(reason, code, e);
+  }
+
+  /** Tells whether a failure comes of a lost connection, and so says nothing of the request. */
+  public static boolean isOutage(Exception failure) {
+    return failure.getCause() instanceof BrokerException refusal
+        && refusal.code() == ReplyCode.CONNECTION_FORCED;
   }
 }

@@ -34,6 +34,10 @@ public final class Link implements AutoCloseable {
     return new Link(connector, login);
   }
 
+  public String vhost() {
+    return login.vhost();
+  }
+
   public Connection home() {
     return home;
   }

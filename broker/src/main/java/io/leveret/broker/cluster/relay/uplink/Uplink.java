@@ -1,6 +1,7 @@
 package io.leveret.broker.cluster.relay.uplink;
 
 import static io.leveret.broker.session.ReplyCode.CONNECTION_FORCED;
+import static java.lang.System.Logger.Level.INFO;
 import static java.lang.System.Logger.Level.WARNING;
 
 import io.leveret.broker.cluster.net.Line;
@@ -195,6 +196,9 @@ public final class Uplink {
   void attach(Line welcomed, long done, boolean givenUp) {
     if (stopped) {
       return;
+    }
+    if (lineNumber == 0 || cutOff != null) {
+      LOG.log(INFO, "Node '" + node + "' has a majority, and serves its clients");
     }
     calls.takeUnsent();
     line = welcomed;
