@@ -14,27 +14,39 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 
-/** Publishes numbers to a queue, each once, and connects again when the broker is back. */
+/** Publishes numbers, each once, and connects again when the broker is back. */
 public final class Load implements AutoCloseable {
   public final Queue<String> confirmed = new ConcurrentLinkedQueue<>();
   private final Thread thread = new Thread(this::run, "load");
-  private final String queue;
+  private final int port;
+  private final int pauseMs;
+  private final String exchange;
+  private final String key;
   private volatile boolean closed;
   private int next;
 
   public Load(String queue) {
-    this.queue = queue;
+    this(Clients.AMQP_PORT, "", queue, 0, 20);
+  }
+
+  /** Starts at the first number, and pauses after each ten. */
+  public Load(int port, String exchange, String key, int first, int pauseMs) {
+    this.pauseMs = pauseMs;
+    this.port = port;
+    this.exchange = exchange;
+    this.key = key;
+    this.next = first;
     thread.start();
   }
 
   private void run() {
     while (!closed) {
-      try (Connection connection = Clients.connect("/")) {
+      try (Connection connection = Clients.connect(port, "/")) {
         Channel channel = connection.createChannel();
         channel.confirmSelect();
         while (!closed) {
           publishBatch(channel);
-          LockSupport.parkNanos(20_000_000);
+          LockSupport.parkNanos(pauseMs * 1_000_000L);
         }
       } catch (IOException | TimeoutException | InterruptedException | ShutdownSignalException e) {
         LockSupport.parkNanos(50_000_000);
@@ -48,7 +60,7 @@ public final class Load implements AutoCloseable {
     while (batch.size() < 10) {
       String number = "" + next++;
       batch.add(number);
-      channel.basicPublish("", queue, Clients.TEXT, number.getBytes(UTF_8));
+      channel.basicPublish(exchange, key, Clients.TEXT, number.getBytes(UTF_8));
     }
     channel.waitForConfirmsOrDie(30_000);
     confirmed.addAll(batch);

@@ -31,9 +31,13 @@ public final class Clients {
   private Clients() {}
 
   public static Connection connect(String vhost) throws IOException, TimeoutException {
+    return connect(AMQP_PORT, vhost);
+  }
+
+  public static Connection connect(int port, String vhost) throws IOException, TimeoutException {
     ConnectionFactory factory = new ConnectionFactory();
     factory.setHost("127.0.0.1");
-    factory.setPort(AMQP_PORT);
+    factory.setPort(port);
     factory.setVirtualHost(vhost);
     factory.setAutomaticRecoveryEnabled(false);
     return factory.newConnection();
@@ -55,8 +59,13 @@ public final class Clients {
 
   public static String http(String method, String path, String body)
       throws IOException, InterruptedException {
+    return http(HTTP_PORT, method, path, body);
+  }
+
+  static String http(int port, String method, String path, String body)
+      throws IOException, InterruptedException {
     return HTTP.send(
-            HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + HTTP_PORT + path))
+            HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
                 .timeout(Duration.ofMinutes(3))
                 .method(method, HttpRequest.BodyPublishers.ofString(body))
                 .build(),

@@ -23,6 +23,7 @@ public final class Server implements AutoCloseable {
 
   private final Process script;
   private final Path log;
+  private final Path folder;
 
   /** Starts it with its data in the folder, and waits until it is ready. */
   public Server(Path folder, String commands, String javaOptions, Archive<?>... archives)
@@ -30,6 +31,7 @@ public final class Server implements AutoCloseable {
     this(folder, commands, javaOptions, Map.of(), archives);
   }
 
+  /** Starts a cluster if the environment has {@code SERVER_CLUSTER_PORT}. */
   public Server(
       Path folder,
       String commands,
@@ -37,8 +39,12 @@ public final class Server implements AutoCloseable {
       Map<String, String> environment,
       Archive<?>... archives)
       throws IOException {
+    this.folder = folder;
     log = Files.createTempFile(folder, NAME, ".log");
     ProcessBuilder run = new ProcessBuilder("../server-config/run", NAME);
+    if (environment.containsKey("SERVER_CLUSTER_PORT")) {
+      run.command().add(1, "cluster");
+    }
     for (Archive<?> archive : archives) {
       Path file = folder.resolve(archive.getName());
       archive.as(ZipExporter.class).exportTo(file.toFile(), true);
@@ -62,7 +68,7 @@ public final class Server implements AutoCloseable {
     try {
       await()
           .atMost(Duration.ofMinutes(5))
-          .until(() -> log().contains("\n  PID ") || !script.isAlive());
+          .until(() -> log().contains("  PID   ") || !script.isAlive());
       assertThat(script.isAlive()).as("The server runs. Its log is %s", log).isTrue();
     } catch (RuntimeException e) {
       close();
@@ -95,11 +101,11 @@ public final class Server implements AutoCloseable {
   }
 
   public long pid() {
-    return Long.parseLong(announced("PID"));
+    return Long.parseLong(announced("", "PID"));
   }
 
   public Path home() {
-    return Path.of(announced("Home"));
+    return Path.of(announced("", "Home"));
   }
 
   /** Ends the JVM with {@code kill -9}. */
@@ -114,8 +120,13 @@ public final class Server implements AutoCloseable {
     await().atMost(Duration.ofMinutes(2)).until(() -> !script.isAlive());
   }
 
-  private String announced(String label) {
-    return Pattern.compile("\n  " + label + " +(.*)")
+  /** Returns a cluster's node, or for no name the only server. */
+  public Instance instance(String node) throws IOException {
+    return new Instance(this, node, folder);
+  }
+
+  String announced(String node, String label) {
+    return Pattern.compile("\n" + (node.isEmpty() ? "" : node + "\\| ") + "  " + label + " +(.*)")
         .matcher(log())
         .results()
         .findFirst()
