@@ -17,6 +17,7 @@ import jakarta.jms.Message;
 import jakarta.jms.Queue;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ManagedConnection;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -31,6 +32,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -49,6 +51,10 @@ class ClusterTest {
   private static final String PAYARA = "com.sun.aas.instanceRoot";
   private static final Queue QUEUE = new LeveretQueue("q");
 
+  /** Below the ports that the system hands out, so that no connection takes one meanwhile. */
+  private static final AtomicInteger NEXT_PORT =
+      new AtomicInteger(26_000 + (int) (ProcessHandle.current().pid() % 60) * 100);
+
   private final ConditionFactory soon = await().atMost(Duration.ofSeconds(45)).ignoreExceptions();
   private final BlockingQueue<String> seen = new LinkedBlockingQueue<>();
   private final Warnings log = new Warnings("io.leveret");
@@ -59,16 +65,20 @@ class ClusterTest {
 
   @BeforeEach
   void configure() throws Exception {
-    InetAddress loopback = InetAddress.getLoopbackAddress();
-    try (ServerSocket first = new ServerSocket(0, 1, loopback);
-        ServerSocket second = new ServerSocket(0, 1, loopback);
-        ServerSocket third = new ServerSocket(0, 1, loopback)) {
-      String nodes =
-          "a=127.0.0.1:%d,b=127.0.0.1:%d,c=127.0.0.1:%d"
-              .formatted(first.getLocalPort(), second.getLocalPort(), third.getLocalPort());
-      a = node("a", nodes);
-      b = node("b", nodes);
-      c = node("c", nodes);
+    String nodes = "a=%s,b=%s,c=%s".formatted(freeAddress(), freeAddress(), freeAddress());
+    a = node("a", nodes);
+    b = node("b", nodes);
+    c = node("c", nodes);
+  }
+
+  private static String freeAddress() {
+    while (true) {
+      int port = NEXT_PORT.incrementAndGet();
+      try (ServerSocket free = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+        return "127.0.0.1:" + free.getLocalPort();
+      } catch (IOException taken) {
+        assertThat(port).isLessThan(32_768);
+      }
     }
   }
 

@@ -3,6 +3,7 @@ package io.leveret.broker.cluster.net;
 import io.leveret.broker.message.Decoder;
 import io.leveret.broker.message.Encoder;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.security.MessageDigest;
 import org.jspecify.annotations.Nullable;
 
@@ -65,12 +66,15 @@ final class Calling implements Line.Listener {
 
   @Override
   public void closed() {
+    // A plain node that calls one with TLS hears nothing, and the other way round gets no
+    // handshake.
     Throwable cause = line.failure();
+    boolean garbled = cause != null && !(cause instanceof IOException);
     outcome.failed(
         refusal != null
             ? refusal
-            : new IOException(
-                "it did not finish its greeting; either all nodes use TLS or none"
-                    + (cause == null ? "" : " (%.80s)".formatted(cause.getMessage()))));
+            : garbled || line.silentMs() > Network.GREETING_MS / 2
+                ? new IOException("it did not greet this one; either all nodes use TLS or none")
+                : new ConnectException("it does not answer"));
   }
 }

@@ -44,10 +44,11 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("FutureReturnValueIgnored") // Every failure ends in a closed connection.
 public final class Network implements AutoCloseable {
   static final int PROTOCOL = 1;
+  static final long GREETING_MS = 5_000;
 
   private static final System.Logger LOG = System.getLogger(Network.class.getName());
   private static final int CONNECT_MS = 1_000;
-  private static final long GREETING_MS = 5_000;
+
   private static final int MAX_RELAY_LOOPS = 4;
   private static final int MAX_NOTED_REFUSALS = 100;
 
