@@ -155,28 +155,6 @@ public final class Journal implements Store, AutoCloseable {
     return failure != null;
   }
 
-  /**
-   * Marks every stored message as redelivered, as a crash does. Like the next two, it is for the
-   * thread that steps the journal, when nothing is pending.
-   */
-  public void markRedelivered() throws IOException {
-    files.appender.markCrash();
-  }
-
-  /** Returns how many bytes count in each of its files. A copy of just those opens as it is now. */
-  public Map<String, Long> fileLengths() throws IOException {
-    files.appender.sync();
-    files.appender.flush();
-    return files.lengths();
-  }
-
-  /**
-   * Sets whether a file that has been dropped may be written over. Not while it is being copied.
-   */
-  public void reuseFiles(boolean allowed) {
-    files.compactor.reusesFiles = allowed;
-  }
-
   private CompletableFuture<Void> submit(Write write, boolean pressing) {
     return enqueue(
         () -> {
