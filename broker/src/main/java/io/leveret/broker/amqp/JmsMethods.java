@@ -139,7 +139,10 @@ final class JmsMethods implements PublishListener {
       channel.flush();
       // The client hears of an answered refusal and may go on. Any other dooms the transaction.
       count(answered ? 1 : 0);
-      CompletableFuture<Void> sent = session.send(message, mandatory, dueMs);
+      CompletableFuture<Void> sent =
+          answered
+              ? session.send(message, mandatory, dueMs)
+              : session.post(message, mandatory, dueMs);
       count(answered || sent.isCompletedExceptionally() ? 0 : 1);
       answer(id, sent);
     } catch (BrokerException e) {

@@ -223,7 +223,8 @@ final class RelaySession extends RelayTopology {
     joined.publish(this, publish);
     return tried.whenComplete(
         (done, refusal) -> {
-          if (refusal != null) {
+          // If nobody hears of the refusal, it stays, so that the commit is refused too.
+          if (refusal != null && awaited) {
             joined.withdraw(publish);
           }
         });
