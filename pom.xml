@@ -5,7 +5,7 @@
 
   <groupId>io.leveret</groupId>
   <artifactId>leveret-parent</artifactId>
-  <version>1.0.0-SNAPSHOT</version>
+  <version>1.0.0</version>
   <packaging>pom</packaging>
   <name>Leveret</name>
   <description>A RabbitMQ-compatible message broker that runs inside a Jakarta EE server.</description>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.leveret</groupId>
     <artifactId>leveret-parent</artifactId>
-    <version>1.0.0-SNAPSHOT</version>
+    <version>1.0.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>leveret-faults</artifactId>
