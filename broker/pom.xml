@@ -50,17 +50,6 @@
       </exclusions>
     </dependency>
     <dependency>
-      <groupId>org.apache.artemis</groupId>
-      <artifactId>artemis-selector</artifactId>
-      <version>2.57.0</version>
-      <!-- Selectors need one string class of artemis-commons. The rest serves XPATH, which is refused. -->
-      <exclusions>
-        <exclusion><groupId>commons-beanutils</groupId><artifactId>*</artifactId></exclusion>
-        <exclusion><groupId>io.netty</groupId><artifactId>*</artifactId></exclusion>
-        <exclusion><groupId>org.slf4j</groupId><artifactId>*</artifactId></exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
       <groupId>io.microraft</groupId>
       <artifactId>microraft</artifactId>
       <version>0.9</version>

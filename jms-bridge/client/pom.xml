@@ -53,7 +53,6 @@
               <artifactSet>
                 <includes>
                   <include>io.leveret:*</include>
-                  <include>org.apache.artemis:*</include>
                 </includes>
               </artifactSet>
               <filters>
@@ -71,25 +70,7 @@
                     <include>io/leveret/broker/amqp/wire/Method.class</include>
                   </includes>
                 </filter>
-                <filter>
-                  <artifact>org.apache.artemis:artemis-selector</artifact>
-                  <includes><include>org/**</include></includes>
-                </filter>
-                <filter>
-                  <artifact>org.apache.artemis:artemis-commons</artifact>
-                  <includes>
-                    <include>**/SimpleString.class</include>
-                    <include>**/SystemPropertyHelper.class</include>
-                  </includes>
-                </filter>
               </filters>
-              <!-- A program that is moving from Artemis may have both clients for a while. -->
-              <relocations>
-                <relocation>
-                  <pattern>org.apache.activemq.artemis</pattern>
-                  <shadedPattern>io.leveret.shaded.artemis</shadedPattern>
-                </relocation>
-              </relocations>
             </configuration>
           </execution>
         </executions>

@@ -15,6 +15,7 @@ public final class JmsHeaders {
   public static final String MESSAGE_ID = "JMSMessageID";
   public static final String CORRELATION_ID = "JMSCorrelationID";
   public static final String TIMESTAMP = "JMSTimestamp";
+  public static final String EXPIRATION = "JMSExpiration";
   public static final String TYPE = "JMSType";
   public static final String PRIORITY = "JMSPriority";
   public static final String DELIVERY_MODE = "JMSDeliveryMode";
@@ -53,6 +54,19 @@ public final class JmsHeaders {
     }
     Instant seconds = properties.timestamp();
     return seconds == null ? 0 : seconds.toEpochMilli();
+  }
+
+  /**
+   * Returns when a message that has a TTL expires. JMS counts from the send, which may be long
+   * before a commit or the end of a delay. Its header means nothing once the TTL has been changed.
+   */
+  public static long expiration(MessageProperties properties, long enqueuedAtMs) {
+    FieldTable headers = properties.headers();
+    if (headers.get(EXPIRATION) instanceof Long time
+        && (!(headers.get(TIMESTAMP) instanceof Long sent) || sent + properties.ttlMs() == time)) {
+      return time;
+    }
+    return enqueuedAtMs + properties.ttlMs();
   }
 
   public static int priority(MessageProperties properties) {

@@ -1,8 +1,10 @@
 package io.leveret.broker.selector;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.leveret.broker.Mutations;
 import io.leveret.broker.message.Address;
 import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.message.Message;
@@ -11,6 +13,8 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -89,7 +93,16 @@ class SelectorTest {
         "a LIKE",
         "a LIKE 1",
         "NULL LIKE 'a'",
-        "a LIKE 'b' ESCAPE ''"
+        "a LIKE 'b' ESCAPE ''",
+        "a = NULL",
+        "a > 'b'",
+        "TRUE = 1",
+        "'a' + 'b' = 'ab'",
+        "a = 09",
+        "a = 9223372036854775808",
+        "a = 1 /* note */",
+        "a IN ()",
+        "a NOT = 1"
       })
   void refusesBadTextAndQuotesIt(String selector) {
     assertThatThrownBy(() -> Selector.compile(selector))
@@ -97,12 +110,83 @@ class SelectorTest {
         .hasMessageContaining(selector);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      quoteCharacter = '`',
+      value = {
+        "NOT region = 'us'; TRUE",
+        "NOT total > 20 AND NOT region IN ('us') AND NOT missing IS NOT NULL; TRUE",
+        "rush OR rush AND FALSE; TRUE",
+        "missing = absent; UNKNOWN",
+        "'eu' <> missing; UNKNOWN",
+        "missing + 1 > 0; UNKNOWN",
+        "missing NOT IN ('a'); UNKNOWN",
+        "missing AND TRUE; UNKNOWN",
+        "missing AND FALSE; FALSE",
+        "missing OR TRUE; TRUE",
+        "missing OR FALSE; UNKNOWN",
+        "total NOT BETWEEN 20 AND missing; TRUE",
+        "total <> 'twelve'; FALSE",
+        "rush <> 1; FALSE",
+        "region >= region; FALSE",
+        "total IN ('12'); FALSE",
+        "region * 2 > 1 OR rush; TRUE",
+        "total / 5 = 2 AND total / 5. = 2.4 AND total % 5 = 2; TRUE",
+        "total / 0 = 1; UNKNOWN",
+        "10 - 2 - 3 + 1 = 6 AND 12 / 2 * 3 / 9 = 2 AND 1 + 2 * 3 = 7 AND 1--1 = 2; TRUE",
+        "-total = -12 AND +total = 0xC AND total = 014 AND total = 12L AND total = 1.2E1; TRUE",
+        "0.1f + 0.2f = 0.3f AND 0.1 + 0.2 <> 0.3 AND 0.1f <> .1 AND 0.0 = -0.0; TRUE",
+        "9223372036854775807 > 9223372036854775806 AND -9223372036854775808 < 0; TRUE",
+        "größe IS NULL AND \"x-y\" IS NULL AND xpath IS NULL AND \"total\" = 12; TRUE",
+        "(total > 1) = rush; TRUE"
+      })
+  void followsTheSpecificationsPrecedenceTypesAndThreeValuedLogic(String selector, String value) {
+    assertThat(Selector.compile(selector).matches(ORDER, 0)).isEqualTo(value.equals("TRUE"));
+    assertThat(Selector.compile("NOT (" + selector + ")").matches(ORDER, 0))
+        .isEqualTo(value.equals("FALSE"));
+  }
+
+  @Test
+  void likeAgreesWithARegularExpression() {
+    Random random = new Random(1);
+    for (int round = 0; round < 5_000; round++) {
+      String like = text(random, "a", "b", "🐇", "%", "%", "_");
+      String value = text(random, "a", "b", "🐇");
+      assertThat(
+              Selector.compile("v LIKE '" + like + "'")
+                  .matches(ORDER.withHeaders(FieldTable.EMPTY.with("v", value)), 0))
+          .as("%s LIKE %s", value, like)
+          .isEqualTo(value.matches(like.replace("%", ".*").replace('_', '.')));
+    }
+  }
+
+  @Test
+  void aDamagedSelectorIsRefusedOrEvaluated() {
+    Mutations.of(
+            "NOT (s LIKE 'a!%_%' ESCAPE '!' OR i * -2.5e1 / (l % 0x7) BETWEEN 1L AND f) AND \"b\" = TRUE AND s NOT IN ('it''s', 'x') OR d IS NOT NULL"
+                .getBytes(UTF_8),
+            3_000)
+        .forEach(SelectorFuzzer::fuzzerTestOneInput);
+  }
+
+  private static String text(Random random, String... letters) {
+    return random
+        .ints(random.nextInt(6), 0, letters.length)
+        .mapToObj(i -> letters[i])
+        .collect(Collectors.joining());
+  }
+
   @Test
   void refusesTextPastItsLimitsButTakesALongList() {
     assertThatThrownBy(() -> Selector.compile("(".repeat(51) + "a" + ")".repeat(51)))
         .hasMessageContaining("50 deep");
+    assertThatThrownBy(() -> Selector.compile("a + ".repeat(5_000) + "a > 1"))
+        .hasMessageContaining("1000 terms");
     assertThatThrownBy(() -> Selector.compile("NOT ".repeat(5_000) + "a"))
-        .hasMessageContaining("2000 terms");
+        .hasMessageContaining("50 deep");
+    assertThatThrownBy(() -> Selector.compile("a LIKE '%" + "x".repeat(2_001) + "%'"))
+        .hasMessageContaining("2000 characters");
     assertThatThrownBy(() -> Selector.compile("a".repeat(70_000)))
         .hasMessageContaining("characters long");
     assertThat(Selector.compile("region IN (" + "'x',".repeat(5_000) + "'eu')").matches(ORDER, 0))
@@ -115,7 +199,7 @@ class SelectorTest {
   void namesTheCorrelationIdOnlyWhenEveryMatchHasIt() {
     assertThat(required("JMSCorrelationID = 'it''s'")).isEqualTo("it's");
     assertThat(required("rush AND ('c' = JMSCorrelationID)")).isEqualTo("c");
-    assertThat(required("a AND b AND JMSCorrelationID = 'c'")).isIn("c", null);
+    assertThat(required("a AND b AND JMSCorrelationID = 'c'")).isEqualTo("c");
     assertThat(required("rush OR JMSCorrelationID = 'c'")).isNull();
     assertThat(required("JMSCorrelationID <> 'c'")).isNull();
     assertThat(required("JMSCorrelationID = '" + "c".repeat(256) + "'")).isNull();
