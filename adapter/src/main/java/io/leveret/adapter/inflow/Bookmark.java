@@ -2,6 +2,7 @@ package io.leveret.adapter.inflow;
 
 import io.leveret.broker.message.Message;
 import io.leveret.broker.session.Delivery;
+import io.leveret.broker.session.SubscriptionSpec;
 import io.leveret.jms.link.Source;
 import java.util.NavigableSet;
 import java.util.TreeSet;
@@ -46,7 +47,7 @@ final class Bookmark {
   }
 
   private static @Nullable Object offsetOf(Delivery delivery) {
-    return delivery.message().properties().headers().get("x-stream-offset");
+    return delivery.message().properties().headers().get(SubscriptionSpec.STREAM_OFFSET);
   }
 
   private record Repeat(Delivery original) implements Delivery {

@@ -15,17 +15,12 @@ import org.jspecify.annotations.Nullable;
  * then replaces the pseudo-queue's in the session's requests.
  */
 final class DirectReplies {
-  static final String PSEUDO_QUEUE = "amq.rabbitmq.reply-to";
 
   private final EngineConnection connection;
   private @Nullable MessageQueue queue;
 
   DirectReplies(EngineConnection connection) {
     this.connection = connection;
-  }
-
-  static boolean isReplyAddress(String name) {
-    return name.startsWith(PSEUDO_QUEUE + ".");
   }
 
   /** Makes the queue for a subscription to the pseudo-queue. It goes when that ends. */
@@ -36,7 +31,8 @@ final class DirectReplies {
       throw PRECONDITION_FAILED.because("reply consumer cannot acknowledge");
     }
     QueueSpec spec =
-        new QueueSpec(Names.random(PSEUDO_QUEUE + "."), false, true, true, FieldTable.EMPTY);
+        new QueueSpec(
+            Names.random(QueueSpec.DIRECT_REPLY_TO + "."), false, true, true, FieldTable.EMPTY);
     queue = connection.vhost.declareQueue(spec, true, connection.id).queue();
     connection.own(queue);
     return queue;
@@ -44,7 +40,7 @@ final class DirectReplies {
 
   /** Returns the message with a reply-to that others can publish to. */
   Message address(Message message) {
-    if (!PSEUDO_QUEUE.equals(message.properties().replyTo())) {
+    if (!QueueSpec.DIRECT_REPLY_TO.equals(message.properties().replyTo())) {
       return message;
     } else if (queue == null || queue.isDeleted()) {
       throw PRECONDITION_FAILED.because("fast reply consumer does not exist");

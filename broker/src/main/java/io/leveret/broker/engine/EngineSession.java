@@ -92,7 +92,7 @@ final class EngineSession implements Session, SessionView {
 
   @Override
   public CompletableFuture<QueueInfo> declareQueue(QueueSpec asked) {
-    if (asked.name().startsWith(DirectReplies.PSEUDO_QUEUE)) {
+    if (asked.name().startsWith(QueueSpec.DIRECT_REPLY_TO)) {
       return inspectQueue(asked.name());
     }
     boolean serverNamed = asked.name().isEmpty();
@@ -113,8 +113,8 @@ final class EngineSession implements Session, SessionView {
   @Override
   public CompletableFuture<QueueInfo> inspectQueue(String name) {
     checkOpen();
-    if (name.equals(DirectReplies.PSEUDO_QUEUE)
-        || (DirectReplies.isReplyAddress(name) && vhost.findQueue(name) != null)) {
+    if (name.equals(QueueSpec.DIRECT_REPLY_TO)
+        || (QueueSpec.isReplyAddress(name) && vhost.findQueue(name) != null)) {
       return completedFuture(
           new QueueInfo(new QueueSpec(name, false, false, true, FieldTable.EMPTY), 0, 1));
     }
@@ -253,7 +253,7 @@ final class EngineSession implements Session, SessionView {
   @Override
   public Subscription subscribe(SubscriptionSpec spec, SubscriptionListener listener) {
     checkOpen();
-    if (spec.queue().equals(DirectReplies.PSEUDO_QUEUE)
+    if (spec.queue().equals(QueueSpec.DIRECT_REPLY_TO)
         && spec.mode() != SubscriptionSpec.Mode.GET) {
       SubscriptionSpec plain =
           new SubscriptionSpec(spec.queue(), spec.mode(), true, false, 0, FieldTable.EMPTY, null);

@@ -9,7 +9,6 @@ import io.leveret.broker.session.Delivery;
  * channel's tags start again after a reconnection.
  */
 final class RemoteDelivery implements Delivery {
-  private static final int MAX_CAUSE_CHARS = 1_000;
 
   final RemoteSubscription source;
   final WireChannel channel;
@@ -68,9 +67,7 @@ final class RemoteDelivery implements Delivery {
     if (channel.wire.extended) {
       channel.send(
           Method.JMS_EXPLAIN,
-          WireChannel.unanswered()
-              .putLong(wireTag)
-              .putLongString(cause.substring(0, Math.min(cause.length(), MAX_CAUSE_CHARS))));
+          WireChannel.unanswered().putLong(wireTag).putLongString(Delivery.abridged(cause)));
     }
   }
 }

@@ -141,7 +141,7 @@ abstract class RemoteSubscription implements Subscription {
   /** The channel has gone. A browser or a stream's reader has lost its place with it. */
   final void lost(BrokerException reason) {
     arrived.clear();
-    if (browses() || spec.arguments().contains("x-stream-offset")) {
+    if (browses() || spec.arguments().contains(SubscriptionSpec.STREAM_OFFSET)) {
       fail(reason);
     }
     wake();

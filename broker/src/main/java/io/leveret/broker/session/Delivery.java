@@ -27,4 +27,9 @@ public interface Delivery {
 
   /** Notes why it failed. If this attempt was its last, the header {@code x-exception} says so. */
   void explainFailure(String cause);
+
+  /** Returns as much of a failure's cause as is kept. */
+  static String abridged(String cause) {
+    return cause.substring(0, Math.min(cause.length(), 2_000));
+  }
 }

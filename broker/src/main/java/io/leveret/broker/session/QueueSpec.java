@@ -11,6 +11,14 @@ public record QueueSpec(
    */
   public static final String JMS_PRIORITY = "x-jms-priority";
 
+  /** The pseudo-queue from which a client consumes its direct replies. */
+  public static final String DIRECT_REPLY_TO = "amq.rabbitmq.reply-to";
+
+  /** Tells whether a queue is one that stands behind direct reply-to. */
+  public static boolean isReplyAddress(String name) {
+    return name.startsWith(DIRECT_REPLY_TO + ".");
+  }
+
   public static QueueSpec durable(String name) {
     return new QueueSpec(name, true, false, false, FieldTable.EMPTY);
   }

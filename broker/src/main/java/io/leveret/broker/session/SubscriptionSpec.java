@@ -32,6 +32,9 @@ public record SubscriptionSpec(
   /** The argument that limits it to the one message at a {@link Delivery#place}. */
   public static final String PLACE = "x-place";
 
+  /** The argument that says where to start in a stream, and the header with a message's offset. */
+  public static final String STREAM_OFFSET = "x-stream-offset";
+
   /** When messages are set aside for a subscription. */
   public enum Mode {
     /** Ahead of its polls, in batches: for a client across a network. */

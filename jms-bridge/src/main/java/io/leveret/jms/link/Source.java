@@ -98,7 +98,7 @@ public record Source(
       arguments = arguments.with(SubscriptionSpec.SELECTOR, selector);
     }
     if (offset != null) {
-      arguments = arguments.with("x-stream-offset", streamOffset(offset));
+      arguments = arguments.with(SubscriptionSpec.STREAM_OFFSET, streamOffset(offset));
     } else if (mode != SubscriptionSpec.Mode.BROWSE) {
       arguments = arguments.with(SubscriptionSpec.GROUPS, true);
     }

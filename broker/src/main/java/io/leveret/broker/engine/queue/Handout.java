@@ -8,7 +8,6 @@ import io.leveret.broker.session.Delivery;
  */
 final class Handout implements Delivery {
   private static final String COUNT_HEADER = "x-delivery-count";
-  private static final int MAX_FAILURE_CHARS = 2_000;
 
   final Entry entry;
   long tag;
@@ -60,6 +59,6 @@ final class Handout implements Delivery {
 
   @Override
   public void explainFailure(String cause) {
-    entry.failure = cause.substring(0, Math.min(cause.length(), MAX_FAILURE_CHARS));
+    entry.failure = Delivery.abridged(cause);
   }
 }

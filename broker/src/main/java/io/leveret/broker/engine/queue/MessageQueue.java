@@ -164,7 +164,7 @@ public class MessageQueue implements Pageable {
 
   /** Tells whether it stands behind direct reply-to, and so is no queue to users. */
   public boolean isPrivate() {
-    return spec.name().startsWith("amq.rabbitmq.reply-to.");
+    return QueueSpec.isReplyAddress(spec.name());
   }
 
   public AppliedPolicy policy() {

@@ -184,7 +184,10 @@ final class StreamReader implements Subscription, QueueHost {
           Message message = stored.message();
           batch.publish(
               message.withHeaders(
-                  message.properties().headers().with(StreamSelection.OFFSET, stored.offset())),
+                  message
+                      .properties()
+                      .headers()
+                      .with(SubscriptionSpec.STREAM_OFFSET, stored.offset())),
               own,
               0);
         }

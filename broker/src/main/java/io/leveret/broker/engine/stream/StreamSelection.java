@@ -1,5 +1,7 @@
 package io.leveret.broker.engine.stream;
 
+import static io.leveret.broker.session.SubscriptionSpec.STREAM_OFFSET;
+
 import io.leveret.broker.engine.queue.Arguments;
 import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.selector.Selector;
@@ -23,7 +25,6 @@ record StreamSelection(
     @Nullable Set<String> filters,
     boolean unfiltered,
     @Nullable Selector selector) {
-  static final String OFFSET = "x-stream-offset";
 
   /**
    * Reads a consumer's arguments.
@@ -33,7 +34,7 @@ record StreamSelection(
   static StreamSelection of(
       FieldTable table, String description, String byDefault, long end, long nowMs) {
     Arguments arguments = new Arguments(table, description);
-    Object asked = table.contains(OFFSET) ? table.get(OFFSET) : byDefault;
+    Object asked = table.contains(STREAM_OFFSET) ? table.get(STREAM_OFFSET) : byDefault;
     long offset = 0;
     long timeMs = 0;
     if (asked instanceof Number number && Arguments.isInteger(number)) {
@@ -49,7 +50,9 @@ record StreamSelection(
           nowMs
               - StreamConfig.intervalMs(String.valueOf(asked))
                   .orElseThrow(
-                      () -> arguments.invalid(OFFSET, "{invalid_stream_offset_arg," + asked + "}"));
+                      () ->
+                          arguments.invalid(
+                              STREAM_OFFSET, "{invalid_stream_offset_arg," + asked + "}"));
     }
     // A time that has not come means the next message, as with RabbitMQ.
     return new StreamSelection(

@@ -5,6 +5,7 @@ import io.leveret.broker.cluster.relay.Reply;
 import io.leveret.broker.message.Decoder;
 import io.leveret.broker.message.Encoder;
 import io.leveret.broker.session.Delivery;
+import io.leveret.broker.session.QueueSpec;
 import io.leveret.broker.session.SubscriptionListener;
 import io.leveret.broker.session.SubscriptionSpec;
 import io.leveret.broker.session.window.Supply;
@@ -13,8 +14,6 @@ import io.leveret.broker.session.window.Supply;
 final class HostedSubscription implements SubscriptionListener {
   /** What one subscription may deliver before the next has its turn. */
   private static final int TURN_BYTES = 256 << 10;
-
-  private static final String DIRECT_REPLIES = "amq.rabbitmq.reply-to";
 
   private final Downlink link;
   private final long id;
@@ -36,7 +35,10 @@ final class HostedSubscription implements SubscriptionListener {
     this.link = link;
     this.id = id;
     this.session = session;
-    this.spec = asked.noAck() && !asked.queue().equals(DIRECT_REPLIES) ? ackedByNode(asked) : asked;
+    this.spec =
+        asked.noAck() && !asked.queue().equals(QueueSpec.DIRECT_REPLY_TO)
+            ? ackedByNode(asked)
+            : asked;
     this.supply = new Supply(session.session, spec, this);
   }
 

@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A message that the leader has sent to this node. */
 final class RelayDelivery implements Delivery {
-  private static final int MAX_FAILURE_CHARS = 2_000;
 
   /** What is kept of it until it is settled, which leaves out the message. */
   static final class Receipt {
@@ -77,6 +76,6 @@ final class RelayDelivery implements Delivery {
 
   @Override
   public void explainFailure(String cause) {
-    receipt.failure = cause.substring(0, Math.min(cause.length(), MAX_FAILURE_CHARS));
+    receipt.failure = Delivery.abridged(cause);
   }
 }

@@ -1,5 +1,7 @@
 package io.leveret.broker.cluster.relay.uplink;
 
+import static io.leveret.broker.session.SubscriptionSpec.STREAM_OFFSET;
+
 import io.leveret.broker.amqp.wire.JmsFields;
 import io.leveret.broker.session.RetryPolicy;
 import io.leveret.broker.session.SubscriptionSpec;
@@ -12,7 +14,6 @@ import org.jspecify.annotations.Nullable;
  * oldest open message, and then be spared those after it that it is done with. Thread-safe.
  */
 final class StreamPlace {
-  private static final String OFFSET = "x-stream-offset";
 
   private final boolean retries;
   private final @Nullable RetryPolicy policy;
@@ -32,7 +33,7 @@ final class StreamPlace {
 
   /** Notes a delivery, and tells whether its reader should see it. */
   synchronized boolean admits(RelayDelivery delivery) {
-    if (!(delivery.message().properties().headers().get(OFFSET) instanceof Long offset)) {
+    if (!(delivery.message().properties().headers().get(STREAM_OFFSET) instanceof Long offset)) {
       return true;
     }
     if (retries && offset < next && open.contains(offset)) {
@@ -61,6 +62,6 @@ final class StreamPlace {
 
   synchronized SubscriptionSpec resume(SubscriptionSpec spec) {
     long from = open.isEmpty() ? next : open.first();
-    return from < 0 ? spec : spec.withArgument(OFFSET, from);
+    return from < 0 ? spec : spec.withArgument(STREAM_OFFSET, from);
   }
 }
