@@ -8,7 +8,6 @@ import io.leveret.broker.access.Logins;
 import io.leveret.broker.access.Users;
 import io.leveret.broker.admin.Administration;
 import io.leveret.broker.admin.Edit;
-import io.leveret.broker.amqp.wire.Frames;
 import io.leveret.broker.cluster.Office;
 import io.leveret.broker.engine.Engine;
 import io.leveret.broker.engine.EngineOptions;
@@ -56,10 +55,13 @@ final class Core implements Office {
   }
 
   private static EngineOptions options(Settings settings, Store store, long memoryBytes) {
+    long frameBytes = settings.get(Setting.AMQP_MAX_FRAME);
     return new EngineOptions(
         memoryBytes,
         settings.get(Setting.MAX_MESSAGE_SIZE),
-        settings.get(Setting.AMQP_MAX_FRAME) - Frames.HEADER_OVERHEAD_BYTES,
+        // Clients drop the connection at a frame that is too large, so x-death and the like need
+        // room.
+        frameBytes - frameBytes / 16,
         settings.get(Setting.CREDIT_INITIAL),
         settings.get(Setting.CREDIT_TOP_UP),
         settings.get(Setting.CONSUMER_TIMEOUT).toMillis(),

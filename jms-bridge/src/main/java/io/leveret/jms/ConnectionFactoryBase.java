@@ -11,7 +11,7 @@ import jakarta.jms.TopicConnection;
 import jakarta.jms.TopicConnectionFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Every way to ask for a connection or a context, reduced to one. */
+/** Every way to ask for a connection or a context, reduced to one. For the resource adapter. */
 public abstract class ConnectionFactoryBase
     implements QueueConnectionFactory, TopicConnectionFactory {
   /** Logs in, as the factory's own user if none is given. */

@@ -44,9 +44,13 @@ final class Consumers {
     return browsing;
   }
 
-  /** Waits for a running listener, unless that is the caller, and forgets the consumer. */
+  /** Waits for a running listener, unless that is the caller, and ends the consumer. */
   void remove(JmsConsumer consumer) {
-    betweenDeliveries(() -> consumers.remove(consumer));
+    betweenDeliveries(
+        () -> {
+          consumers.remove(consumer);
+          consumer.end();
+        });
   }
 
   synchronized void startDispatcher() {
@@ -68,7 +72,8 @@ final class Consumers {
 
   void close() {
     closed = true;
-    consumers.forEach(JmsConsumer::close);
+    // A listener may be running although it has closed its consumer.
+    betweenDeliveries(() -> consumers.forEach(JmsConsumer::close));
     browsing.forEach(Feed::close);
     signal.raise();
   }

@@ -31,8 +31,6 @@ import jakarta.jms.XAQueueSession;
 import jakarta.jms.XASession;
 import jakarta.jms.XATopicConnection;
 import jakarta.jms.XATopicSession;
-import java.lang.System.Logger;
-import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
@@ -44,16 +42,15 @@ import org.jspecify.annotations.Nullable;
  * A JMS connection. In a container it holds nothing of the broker's: only its session is pooled.
  */
 final class JmsConnection implements XAQueueConnection, XATopicConnection {
-  private static final Logger LOG = System.getLogger(JmsConnection.class.getName());
-
   final AllowedClasses allowedClasses;
   final Temporaries temporaries = new Temporaries(this);
+  final FailureReports failures = new FailureReports();
   private final SessionSource source;
   private final Domain domain;
   private final List<JmsSession> sessions = new CopyOnWriteArrayList<>();
   private final List<SessionPoolConsumer> poolConsumers = new CopyOnWriteArrayList<>();
   private volatile @Nullable String clientId;
-  private volatile @Nullable ExceptionListener exceptionListener;
+
   private volatile boolean used;
   private volatile boolean started;
   private volatile boolean closed;
@@ -243,14 +240,14 @@ final class JmsConnection implements XAQueueConnection, XATopicConnection {
   @Override
   public @Nullable ExceptionListener getExceptionListener() throws JMSException {
     checkOpen();
-    return exceptionListener;
+    return failures.listener();
   }
 
   @Override
   public void setExceptionListener(@Nullable ExceptionListener listener) throws JMSException {
     use();
     checkUnmanaged("setExceptionListener");
-    exceptionListener = listener;
+    failures.sendTo(listener);
   }
 
   @Override
@@ -283,6 +280,8 @@ final class JmsConnection implements XAQueueConnection, XATopicConnection {
     started = false;
     Link link = source.link();
     try {
+      // Until it returns, a running listener may use any of the sessions.
+      sessions.forEach(session -> session.consumers.pause());
       poolConsumers.forEach(SessionPoolConsumer::close);
       for (JmsSession session : sessions) {
         session.close();
@@ -359,25 +358,10 @@ final class JmsConnection implements XAQueueConnection, XATopicConnection {
     return consumer.start();
   }
 
-  /**
-   * Reports a failure that has no caller to be thrown at. The listener gets a thread of its own.
-   */
-  void report(JMSException failure) {
-    ExceptionListener listener = exceptionListener;
-    if (listener == null) {
-      LOG.log(
-          Level.WARNING,
-          "A JMS connection with no ExceptionListener failed: {0}",
-          failure.getMessage());
-    } else {
-      new Thread(() -> listener.onException(failure), "leveret-jms-exception").start();
-    }
-  }
-
   private void lost(@Nullable Throwable failure) {
     if (failure != null) {
       sessions.forEach(session -> session.consumers.wake());
-      report(Failures.toJms(BrokerException.from(failure)));
+      failures.report(Failures.toJms(BrokerException.from(failure)));
     }
   }
 

@@ -154,7 +154,7 @@ final class JmsConsumer implements QueueReceiver, TopicSubscriber {
     } catch (JMSException e) {
       close();
       if (channels.link().isOpen()) {
-        session.connection.report(e);
+        session.connection.failures.report(e);
       }
       return false;
     }
@@ -233,6 +233,10 @@ final class JmsConsumer implements QueueReceiver, TopicSubscriber {
   @Override
   public void close() {
     session.consumers.remove(this);
+  }
+
+  /** Called while no other thread is in a listener. */
+  void end() {
     closed = true;
     feed.close();
     signal.raise();

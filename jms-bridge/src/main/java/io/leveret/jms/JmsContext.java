@@ -72,7 +72,7 @@ class JmsContext implements JMSContext {
   final synchronized JmsSession session() throws JMSException {
     JmsConnection open = connection();
     // A container may take a pooled session back between transactions.
-    if (session == null || session.isClosed()) {
+    if (session == null || (session.isClosed() && open.isManaged())) {
       session = open.open(Domain.BOTH, mode, this instanceof Xa);
     }
     return session;

@@ -54,7 +54,7 @@ final class JmsProducer implements QueueSender, TopicPublisher {
     String origin = target.isQueue() ? null : session.connection.origin();
     long notBeforeMs = options.deliveryDelay() > 0 ? message.getJMSDeliveryTime() : 0;
     io.leveret.broker.message.Message encoded =
-        MessageWriter.write(message, target, options, origin);
+        MessageWriter.write(message, target, channels.link().vhost(), options, origin);
     if (listener == null) {
       channels.sendAndWait(target, encoded, notBeforeMs);
     } else {

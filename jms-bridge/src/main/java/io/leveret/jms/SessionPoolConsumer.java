@@ -78,7 +78,7 @@ final class SessionPoolConsumer implements ConnectionConsumer {
       }
     } catch (JMSException e) {
       if (!closed.get()) {
-        connection.report(e);
+        connection.failures.report(e);
       }
     }
   }

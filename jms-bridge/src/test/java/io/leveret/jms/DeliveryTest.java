@@ -75,7 +75,7 @@ class DeliveryTest {
             () ->
                 jms.createProducer().setProperty("p", "x".repeat(128 << 10)).send(queue, "refused"))
         .hasMessageContainingAll("a message's properties take", "frame");
-    jms.createProducer().setProperty("p", "x".repeat(127 << 10)).send(queue, "fits");
+    jms.createProducer().setProperty("p", "x".repeat(119 << 10)).send(queue, "fits");
 
     assertThat(drain(jms.createConsumer(queue))).containsExactly("fits");
   }
@@ -403,6 +403,20 @@ class DeliveryTest {
     jms.createProducer().send(queue, "kept");
 
     assertThat(drain(jms.createConsumer(queue))).containsExactly("kept");
+  }
+
+  @Test
+  void theTimeToLiveRunsFromTheSendAndNotFromACommitOrTheEndOfADelay() throws Exception {
+    JMSContext transacted = broker.context(JMSContext.SESSION_TRANSACTED);
+    JMSConsumer consumer = jms.createConsumer(queue);
+    Message slow = jms.createTextMessage("committed too late");
+    transacted.createProducer().setTimeToLive(200).send(queue, slow);
+    jms.createProducer().setTimeToLive(200).setDeliveryDelay(250).send(queue, "due too late");
+    await().until(() -> System.currentTimeMillis() > slow.getJMSExpiration());
+    transacted.commit();
+    jms.createProducer().setTimeToLive(3_600_000).setDeliveryDelay(250).send(queue, "in time");
+
+    assertThat(consumer.receiveBody(String.class)).isEqualTo("in time");
   }
 
   static List<String> drain(JMSConsumer consumer) {

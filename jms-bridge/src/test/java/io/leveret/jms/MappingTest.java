@@ -203,6 +203,61 @@ class MappingTest {
         .hasMessageContaining("none");
   }
 
+  @Test
+  void aReplyToCanNeitherBindAQueueNorLeadToAnotherVhost() throws Exception {
+    Message binding =
+        fromAmqp(new BasicProperties.Builder().replyTo("/queues/tap?key=%23"), new byte[0]);
+    jms.createProducer().send(binding.getJMSReplyTo(), "reply");
+    jms.createProducer().send(jms.createTopic("private"), "not for the requester");
+    Message leaving =
+        fromAmqp(new BasicProperties.Builder().replyTo("/queues/q?vhost=other"), new byte[0]);
+
+    assertThat(DeliveryTest.drain(jms.createConsumer(jms.createQueue("tap"))))
+        .containsExactly("reply");
+    assertThat(leaving.getJMSReplyTo()).isNull();
+  }
+
+  @Test
+  void aReplyToMayNameTheFactorysOwnVhost() throws Exception {
+    jms.createProducer()
+        .setJMSReplyTo(jms.createQueue("/queues/replies?vhost=%2F"))
+        .send(queue, "1");
+
+    assertThat(consumer.receive().getJMSReplyTo()).isEqualTo(jms.createQueue("replies"));
+  }
+
+  @Test
+  void anAmqpClientThatSendsAnOldMessageOnWithANewTtlGetsAllOfThat() throws Exception {
+    Map<String, Object> old = Map.of("JMSTimestamp", 1_000L, "JMSExpiration", 2_000L);
+    Message again =
+        fromAmqp(new BasicProperties.Builder().headers(old).expiration("3600000"), new byte[0]);
+
+    assertThat(again.getJMSExpiration()).isGreaterThan(System.currentTimeMillis());
+  }
+
+  @Test
+  void theLargestPropertiesReachAnAmqpConsumerEvenWithTheBrokersOwnHeaders() throws Exception {
+    amqp.queueDeclare(
+        "first",
+        true,
+        false,
+        false,
+        Map.of("x-dead-letter-exchange", "", "x-dead-letter-routing-key", "then"));
+    amqp.queueDeclare("then", true, false, false, null);
+    Queue first = jms.createQueue("first");
+    assertThatThrownBy(
+            () ->
+                jms.createProducer()
+                    .setProperty("p", "x".repeat((128 << 10) - 200))
+                    .send(first, "full"))
+        .hasMessageContaining("amqp.max.frame");
+    jms.createProducer().setProperty("p", "x".repeat((120 << 10) - 200)).send(first, "fits");
+    amqp.basicReject(amqp.basicGet("first", false).getEnvelope().getDeliveryTag(), false);
+    GetResponse dead = await().until(() -> amqp.basicGet("then", true), got -> got != null);
+
+    assertThat(dead.getProps().getHeaders()).containsKeys("p", "x-death");
+  }
+
   private static BasicProperties.Builder typed(String contentType) {
     return new BasicProperties.Builder().contentType(contentType);
   }

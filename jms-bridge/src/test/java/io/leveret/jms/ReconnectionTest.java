@@ -5,6 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.leveret.broker.remote.RemoteConnector;
+import io.leveret.broker.session.Connection;
+import io.leveret.broker.session.Session;
+import io.leveret.broker.session.Subscription;
+import io.leveret.broker.session.SubscriptionListener;
+import io.leveret.broker.session.SubscriptionSpec;
 import io.leveret.jms.client.RemoteConnectionFactory;
 import io.leveret.jms.destination.LeveretQueue;
 import jakarta.jms.Destination;
@@ -221,6 +227,48 @@ class ReconnectionTest {
     }
     assertThat(moved).hasSameSizeAs(bodies);
     assertThat(Set.copyOf(moved).equals(Set.copyOf(bodies))).isTrue();
+  }
+
+  @Test
+  void aCommitDuringACloseThatRollsBackDoesNotSucceed() throws Exception {
+    JMSContext jms = connect("extensions=true", JMSContext.SESSION_TRANSACTED);
+    jms.createProducer().send(out, "rolled back");
+    relay.dropsAnswers = true;
+    Thread closer = new Thread(jms::close);
+    closer.start();
+    try {
+      await().until(() -> closer.getState() == Thread.State.WAITING);
+
+      assertThatThrownBy(jms::commit).isInstanceOf(IllegalStateRuntimeException.class);
+    } finally {
+      relay.cut();
+      closer.join();
+    }
+  }
+
+  @Test
+  void anAcknowledgementFailsIfTheConnectionGoesJustBeforeItIsFlushed() throws Exception {
+    broker.context().createProducer().send(in, "held");
+    Connection connection =
+        broker.closing(new RemoteConnector(relay.address() + "?reconnect_timeout=0").connect("/"));
+    Session session = connection.openSession();
+    Subscription subscription =
+        session.subscribe(
+            SubscriptionSpec.of("in", SubscriptionSpec.Mode.PULL),
+            new SubscriptionListener() {
+              @Override
+              public void ready() {}
+
+              @Override
+              public void cancelled() {}
+            });
+    await().pollInSameThread().until(() -> subscription.poll() != null);
+    relay.dropsRequests = true;
+    session.ack(0, true);
+    relay.cut();
+    await().until(connection.closed()::isDone);
+
+    assertThatThrownBy(session::flush).hasMessageContaining("unknown");
   }
 
   private static List<String> newThreads(Set<Thread> before) {

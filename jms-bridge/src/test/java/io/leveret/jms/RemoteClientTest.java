@@ -211,4 +211,14 @@ class RemoteClientTest {
             HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString()).body())
         .contains("\"name\":\"q\"", "\"consumer_tag\":\"jms-");
   }
+
+  @Test
+  void aFactoryThatIsGivenKeysRefusesAnAddressWithoutTls() {
+    assertThatThrownBy(
+            () ->
+                new RemoteConnectionFactory(
+                    "amqps://app:secret@127.0.0.1:1,amqp://127.0.0.1:2", SSLContext.getDefault()))
+        .hasMessageContaining("amqp://127.0.0.1:2")
+        .hasMessageNotContaining("secret");
+  }
 }

@@ -15,9 +15,11 @@ import io.leveret.jms.destination.LeveretQueue;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSRuntimeException;
 import jakarta.jms.Queue;
+import jakarta.jms.TransactionInProgressRuntimeException;
 import jakarta.jms.XAJMSContext;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -168,6 +170,35 @@ class XaTest {
     assertThat(code(() -> xa.start(xid, TMNOFLAGS))).isEqualTo(XAException.XAER_DUPID);
     assertThat(code(() -> xa.commit(xid, false))).isEqualTo(XAException.XAER_PROTO);
     assertThat(xa.prepare(xid)).isEqualTo(XAResource.XA_RDONLY);
+  }
+
+  @Test
+  void aPreparedBranchCanOnlyBeCommittedInItsSecondPhaseOrRolledBack() throws Exception {
+    xa.start(xid, TMNOFLAGS);
+    jms.createProducer().send(out, "once");
+    xa.end(xid, TMSUCCESS);
+    xa.prepare(xid);
+
+    assertThat(code(() -> xa.start(xid, TMNOFLAGS))).isEqualTo(XAException.XAER_DUPID);
+    assertThat(
+            Stream.<ThrowingCallable>of(
+                    () -> xa.start(xid, TMJOIN),
+                    () -> xa.end(xid, TMSUCCESS),
+                    () -> xa.prepare(xid),
+                    () -> xa.commit(xid, true))
+                .map(XaTest::code))
+        .containsOnly(XAException.XAER_PROTO);
+    xa.commit(xid, false);
+    assertThat(contents(out)).containsExactly("once");
+    assertThat(code(() -> xa.commit(xid, true))).isEqualTo(XAException.XAER_NOTA);
+    xa.start(xid, TMNOFLAGS);
+  }
+
+  @Test
+  void aMissingXidAndALocalCommitAreRefusedByName() {
+    assertThat(code(() -> xa.start(null, TMNOFLAGS))).isEqualTo(XAException.XAER_INVAL);
+    assertThat(code(() -> xa.rollback(null))).isEqualTo(XAException.XAER_INVAL);
+    assertThatThrownBy(jms::commit).isInstanceOf(TransactionInProgressRuntimeException.class);
   }
 
   private List<String> contents(Queue queue) {

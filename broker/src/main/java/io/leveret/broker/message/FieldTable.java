@@ -141,6 +141,8 @@ public final class FieldTable {
 
   @Override
   public String toString() {
-    return toMap().toString();
+    StringBuilder text = new StringBuilder();
+    FieldValues.show(new Decoder(encoded), true, text);
+    return text.toString();
   }
 }

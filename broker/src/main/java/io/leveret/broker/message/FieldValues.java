@@ -54,7 +54,10 @@ final class FieldValues {
   }
 
   static @Nullable Object read(Decoder in) {
-    int type = in.getByte();
+    return read(in.getByte(), in);
+  }
+
+  private static @Nullable Object read(int type, Decoder in) {
     return switch (type) {
       case 'V' -> null;
       case 't' -> in.getBoolean();
@@ -75,6 +78,22 @@ final class FieldValues {
       case 'F' -> new FieldTable(in.getLongBytes());
       default -> throw unknown(type);
     };
+  }
+
+  /** Appends a table or an array as Java shows a map or a list, with no copy of what is nested. */
+  static void show(Decoder in, boolean isTable, StringBuilder text) {
+    text.append(isTable ? '{' : '[');
+    while (in.hasMore()) {
+      text.append(isTable ? in.getShortString() + "=" : "");
+      int type = in.getByte();
+      if (type == 'F' || type == 'A') {
+        show(in.nested(), type == 'F', text);
+      } else {
+        text.append(read(type, in));
+      }
+      text.append(in.hasMore() ? ", " : "");
+    }
+    text.append(isTable ? '}' : ']');
   }
 
   /** Reads unsigned seconds, and stops where milliseconds would no longer fit a long. */

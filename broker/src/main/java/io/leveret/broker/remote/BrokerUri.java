@@ -23,7 +23,7 @@ record BrokerUri(
   private static final Pattern FORM =
       Pattern.compile(
           "amqp(?<tls>s)?://((?<user>[^:@/]*)(:(?<password>[^@/]*))?@)?"
-              + "(?<host>\\[[^\\]]+]|[^:@/?,\\s]+)(:(?<port>\\d{1,5}))?(/(?<vhost>[^/?@]*))?(\\?(?<query>[^@]*))?");
+              + "(?<host>\\[[\\w:.%-]+]|[^:@/?,\\s\\[\\]]+)(:(?<port>\\d{1,5}))?(/(?<vhost>[^/?@]*))?(\\?(?<query>[^@]*))?");
   private static final Map<String, String> OPTION_FORMS =
       Map.of(
           "heartbeat", "\\d{1,4}",
@@ -38,7 +38,8 @@ record BrokerUri(
 
   /** Reads addresses with commas between them. */
   static List<BrokerUri> parseAll(String addresses) {
-    return Stream.of(addresses.strip().split("\\s*,\\s*(?=amqps?://)"))
+    return Stream.of(addresses.split(",(?=\\s*+amqps?://)"))
+        .map(String::strip)
         .map(BrokerUri::parse)
         .toList();
   }
@@ -98,6 +99,9 @@ record BrokerUri(
 
   @Override
   public String toString() {
-    return (tls ? "amqps://" : "amqp://") + host + ":" + port;
+    return (tls ? "amqps://" : "amqp://")
+        + (host.contains(":") ? "[" + host + "]" : host)
+        + ":"
+        + port;
   }
 }

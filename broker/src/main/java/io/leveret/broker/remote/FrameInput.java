@@ -22,6 +22,9 @@ final class FrameInput {
   private static final int MAX_BODY_BYTES = 1 << 30;
   private static final int CONTENT_PREFIX_BYTES = 12;
 
+  /** The most that is allocated on the word of a broker, before any of it has arrived. */
+  private static final int TRUSTED_BYTES = 1 << 20;
+
   /** A method. If it has content, its arguments stop short of the message's address. */
   record Command(int channel, Method method, Decoder arguments, @Nullable Message content) {}
 
@@ -39,41 +42,48 @@ final class FrameInput {
     int channel = prefix.getShort(1) & 0xffff;
     Decoder arguments = new Decoder(payload);
     Method method = Method.of(arguments.getInt());
-    int addressAt =
-        switch (method) {
-          case JMS_DELIVER -> 29;
-          case BASIC_DELIVER -> 14 + (payload[4] & 0xff);
-          case BASIC_RETURN -> 7 + (payload[6] & 0xff);
-          default -> 0;
-        };
-    return new Command(
-        channel,
-        method,
-        arguments,
-        addressAt == 0
-            ? null
-            : content(interner.address(Arrays.copyOfRange(payload, addressAt, payload.length))));
+    if (method != Method.JMS_DELIVER
+        && method != Method.BASIC_DELIVER
+        && method != Method.BASIC_RETURN) {
+      return new Command(channel, method, arguments, null);
+    }
+    return new Command(channel, method, arguments, content(address(method, payload)));
+  }
+
+  private Address address(Method method, byte[] payload) throws IOException {
+    int from = 29;
+    if (method != Method.JMS_DELIVER && payload.length > 6) {
+      from = method == Method.BASIC_DELIVER ? 14 + (payload[4] & 0xff) : 7 + (payload[6] & 0xff);
+    }
+    if (from > payload.length) {
+      throw new IOException(method + " is cut short");
+    }
+    return interner.address(Arrays.copyOfRange(payload, from, payload.length));
   }
 
   private Message content(Address address) throws IOException {
     byte[] header = payload(Frames.HEADER);
-    long size = ByteBuffer.wrap(header).getLong(4);
+    Decoder fields = new Decoder(header);
+    fields.getInt();
+    long size = fields.getLong();
     if (size < 0 || size > MAX_BODY_BYTES) {
       throw new IOException("it announced a message of " + size + " bytes");
     }
-    byte[] body = new byte[(int) size];
-    for (int at = 0, part; at < body.length; at += part) {
+    byte[] body = new byte[(int) Math.min(size, TRUSTED_BYTES)];
+    for (int at = 0, part; at < size; at += part) {
       part = start(Frames.BODY);
-      fill(body, at, part);
+      if (part > size - at) {
+        throw new IOException("a body is longer than was announced");
+      }
+      body = fill(body, at, part, size);
     }
     byte[] properties = Arrays.copyOfRange(header, CONTENT_PREFIX_BYTES, header.length);
     return new Message(address, interner.properties(properties), body);
   }
 
   private byte[] payload(int type) throws IOException {
-    byte[] payload = new byte[start(type)];
-    fill(payload, 0, payload.length);
-    return payload;
+    int size = start(type);
+    return fill(new byte[Math.min(size, TRUSTED_BYTES)], 0, size, size);
   }
 
   /** Skips heartbeats, and returns the size of the next frame. */
@@ -89,10 +99,19 @@ final class FrameInput {
     }
   }
 
-  private void fill(byte[] bytes, int from, int size) throws IOException {
-    in.readFully(bytes, from, size);
+  /** Reads the rest of a frame into an array, which grows towards its full size as bytes arrive. */
+  private byte[] fill(byte[] start, int from, int size, long fullSize) throws IOException {
+    byte[] bytes = start;
+    for (int at = from, part; at < from + size; at += part) {
+      if (at == bytes.length) {
+        bytes = Arrays.copyOf(bytes, (int) Math.min(fullSize, 4L * at));
+      }
+      part = Math.min(from + size, bytes.length) - at;
+      in.readFully(bytes, at, part);
+    }
     if (in.readByte() != Frames.END) {
       throw new IOException("a frame does not end as it should");
     }
+    return bytes;
   }
 }

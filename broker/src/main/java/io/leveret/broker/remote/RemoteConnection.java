@@ -196,8 +196,8 @@ final class RemoteConnection implements Connection {
         try {
           resume(dialer.dial());
           return;
-        } catch (BrokerException e) {
-          last = e;
+        } catch (RuntimeException e) {
+          last = BrokerException.from(e);
         }
       }
     }
@@ -212,7 +212,7 @@ final class RemoteConnection implements Connection {
         throw CONNECTION_FORCED.because(wire.address + " is another kind of broker than the first");
       }
       declarations.restore(wire);
-    } catch (BrokerException e) {
+    } catch (RuntimeException e) {
       wire.close();
       throw e;
     }

@@ -47,6 +47,17 @@ public final class RemoteConnector implements Connector {
     defaults.forEach(options::putIfAbsent);
   }
 
+  /** Returns itself, or throws an {@link IllegalArgumentException} if an address has no TLS. */
+  public RemoteConnector requireTls() {
+    for (BrokerUri address : addresses) {
+      if (!address.tls()) {
+        throw new IllegalArgumentException(
+            address + " would send the login in the clear: write amqps://");
+      }
+    }
+    return this;
+  }
+
   /** Returns the vhost that the addresses name, or else {@code /}. */
   public String vhost() {
     return option("vhost", "/");

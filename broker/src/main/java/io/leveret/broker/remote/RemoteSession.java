@@ -30,7 +30,10 @@ abstract class RemoteSession extends SendingSession implements WireChannel.Liste
   private final Map<Long, RemoteDelivery> unsettled = new LinkedHashMap<>();
   private volatile @Nullable WireChannel channel;
   private volatile boolean closed;
-  private boolean syncsAtFlush;
+
+  /** The channel on which many deliveries have been settled since the last flush. */
+  private @Nullable WireChannel settledOn;
+
   private int lastSubscription;
   private long lastTag;
 
@@ -115,17 +118,18 @@ abstract class RemoteSession extends SendingSession implements WireChannel.Liste
       throw CONNECTION_FORCED.because(
           "the connection was lost since these messages came, so they will be delivered again");
     }
-    syncsAtFlush |= in == null && !chosen.isEmpty();
+    if (in == null && !chosen.isEmpty()) {
+      settledOn = settlement == JmsFields.Settlement.ACK ? chosen.get(0).channel : openChannel();
+    }
   }
 
-  /** A settlement of many deliveries is waited for. */
+  /** A settlement of many deliveries is waited for, and fails if its channel is lost. */
   @Override
   public final void flush(PublishListener listener) {
     sendBatch(listener);
-    WireChannel used = channel;
-    boolean syncs = syncsAtFlush;
-    syncsAtFlush = false;
-    if (syncs && used != null && used.isOpen()) {
+    WireChannel used = settledOn;
+    settledOn = null;
+    if (used != null) {
       used.wire.await(sync(used));
     } else {
       flushSoon();

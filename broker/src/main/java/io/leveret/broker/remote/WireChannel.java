@@ -137,13 +137,17 @@ final class WireChannel {
         if (id == JmsFields.UNANSWERED) {
           listener.received(this, command);
         } else {
-          answerTo(id).completeExceptionally(Wire.refusal(in.getShort(), in.getLongString()));
+          // Read first: a request that has been taken would not hear that the wire has ended.
+          BrokerException refusal = Wire.refusal(in.getShort(), in.getLongString());
+          answerTo(id).completeExceptionally(refusal);
         }
       }
       case CHANNEL_CLOSE -> closedByBroker(Wire.refusal(in.getShort(), in.getShortString()));
       case CHANNEL_CLOSE_OK -> {
+        BrokerException reason =
+            requireNonNull(failure, "the broker answered a close that was not sent");
         wire.forget(this);
-        fail(requireNonNull(failure));
+        fail(reason);
       }
       default -> nextCall().complete(in);
     }

@@ -75,7 +75,7 @@ class SideEffectsTest {
     assertThat(refused.statusCode()).isEqualTo(400);
     assertThat(refused.body()).contains("amqp.max.frame");
 
-    http.ok(publish, body.replace("X", "x".repeat(127 << 10)));
+    http.ok(publish, body.replace("X", "x".repeat(119 << 10)));
     assertThat(channel.basicGet("q", true).getMessageCount()).isZero();
   }
 

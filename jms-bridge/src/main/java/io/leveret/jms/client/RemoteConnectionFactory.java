@@ -15,9 +15,9 @@ public final class RemoteConnectionFactory extends LeveretConnectionFactory {
     this(new RemoteConnector(addresses));
   }
 
-  /** Takes the keys and authorities for {@code amqps://} too, in place of the JVM's own. */
+  /** Takes keys and authorities in place of the JVM's own, and only {@code amqps://} addresses. */
   public RemoteConnectionFactory(String addresses, SSLContext tls) {
-    this(new RemoteConnector(addresses, tls));
+    this(new RemoteConnector(addresses, tls).requireTls());
   }
 
   private RemoteConnectionFactory(RemoteConnector connector) {

@@ -67,11 +67,9 @@ public abstract class LeveretDestination implements Destination, Serializable {
   }
 
   /** Returns the text for AMQP's reply-to, where a plain name means a queue. */
-  public String toReplyTo(@Nullable String targetVhost) throws InvalidDestinationException {
+  public String toReplyTo(String targetVhost) throws InvalidDestinationException {
     Location here =
-        Objects.equals(location().vhost(), targetVhost)
-            ? Location.of(location().address())
-            : location();
+        targetVhost.equals(location().vhost()) ? Location.of(location().address()) : location();
     return here.isQueue() ? here.shortName() : here.path();
   }
 

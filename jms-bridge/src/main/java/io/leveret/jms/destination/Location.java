@@ -36,8 +36,16 @@ public record Location(
     return new Location(address, null, null, null);
   }
 
-  /** Reads AMQP's reply-to. Text that is not a valid path is a queue's name. */
-  public static Location ofReplyTo(String replyTo) {
+  /**
+   * Reads the reply-to of a message from a vhost. A reply goes out with the replier's permissions,
+   * so a reply-to gives no binding, and one that names another vhost gives null.
+   */
+  public static @Nullable Location ofReplyTo(String replyTo, @Nullable String vhost) {
+    Location named = parseOrQueue(replyTo);
+    return named.vhost == null || named.vhost.equals(vhost) ? of(named.address).orIn(vhost) : null;
+  }
+
+  private static Location parseOrQueue(String replyTo) {
     try {
       return parse(replyTo, true);
     } catch (IllegalArgumentException notAPath) {

@@ -20,6 +20,8 @@ import jakarta.jms.MessageNotWriteableException;
 import jakarta.jms.MessageNotWriteableRuntimeException;
 import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.ResourceAllocationRuntimeException;
+import jakarta.jms.TransactionInProgressException;
+import jakarta.jms.TransactionInProgressRuntimeException;
 import jakarta.jms.TransactionRolledBackException;
 import jakarta.jms.TransactionRolledBackRuntimeException;
 import java.util.Objects;
@@ -95,7 +97,7 @@ public final class Failures {
     }
   }
 
-  public static JMSRuntimeException toUnchecked(JMSException e) {
+  private static JMSRuntimeException toUnchecked(JMSException e) {
     String reason = e.getMessage();
     String code = e.getErrorCode();
     if (e instanceof IllegalStateException) {
@@ -114,6 +116,8 @@ public final class Failures {
       return new MessageNotWriteableRuntimeException(reason, code, e);
     } else if (e instanceof ResourceAllocationException) {
       return new ResourceAllocationRuntimeException(reason, code, e);
+    } else if (e instanceof TransactionInProgressException) {
+      return new TransactionInProgressRuntimeException(reason, code, e);
     } else if (e instanceof TransactionRolledBackException) {
       return new TransactionRolledBackRuntimeException(reason, code, e);
     }

@@ -32,21 +32,22 @@ public final class AllowedClasses {
 
   /** Filters one read, and remembers what it refused. */
   final class Check implements ObjectInputFilter {
-    private final int bodyLength;
+    private long slotsLeft;
     private @Nullable String refusal;
 
     private Check(int bodyLength) {
-      this.bodyLength = bodyLength;
+      // A hash table has a few slots for each entry, and an entry takes at least a byte.
+      this.slotsLeft = 1_024 + 4L * bodyLength;
     }
 
     @Override
     public Status checkInput(FilterInfo info) {
-      // A hash table has a few slots for each entry, and an entry takes at least a byte.
-      if (info.depth() > MAX_DEPTH || info.arrayLength() > 1_024 + 4L * bodyLength) {
+      slotsLeft -= Math.max(0, info.arrayLength());
+      if (info.depth() > MAX_DEPTH || slotsLeft < 0) {
         refusal =
             "The object nests over "
                 + MAX_DEPTH
-                + " deep, or claims an array larger than the message";
+                + " deep, or claims arrays larger than the message";
         return Status.REJECTED;
       }
       Status status = patterns.checkInput(info);

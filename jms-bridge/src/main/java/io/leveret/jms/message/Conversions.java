@@ -9,46 +9,46 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** JMS's table of which written type may be read as which, for properties, maps and streams. */
-public final class Conversions {
+final class Conversions {
   private Conversions() {}
 
-  public static boolean toBoolean(@Nullable Object value) throws MessageFormatException {
+  static boolean toBoolean(@Nullable Object value) throws MessageFormatException {
     return value instanceof Boolean flag ? flag : Boolean.parseBoolean(text(value, "boolean"));
   }
 
-  public static byte toByte(@Nullable Object value) throws MessageFormatException {
+  static byte toByte(@Nullable Object value) throws MessageFormatException {
     return value instanceof Byte number ? number : Byte.parseByte(text(value, "byte"));
   }
 
-  public static short toShort(@Nullable Object value) throws MessageFormatException {
+  static short toShort(@Nullable Object value) throws MessageFormatException {
     return value instanceof Short || value instanceof Byte
         ? ((Number) value).shortValue()
         : Short.parseShort(text(value, "short"));
   }
 
-  public static int toInt(@Nullable Object value) throws MessageFormatException {
+  static int toInt(@Nullable Object value) throws MessageFormatException {
     return fitsInt(value) && value instanceof Number number
         ? number.intValue()
         : Integer.parseInt(text(value, "int"));
   }
 
-  public static long toLong(@Nullable Object value) throws MessageFormatException {
+  static long toLong(@Nullable Object value) throws MessageFormatException {
     return (value instanceof Long || fitsInt(value)) && value instanceof Number number
         ? number.longValue()
         : Long.parseLong(text(value, "long"));
   }
 
-  public static float toFloat(@Nullable Object value) throws MessageFormatException {
+  static float toFloat(@Nullable Object value) throws MessageFormatException {
     return value instanceof Float number ? number : Float.parseFloat(text(value, "float"));
   }
 
-  public static double toDouble(@Nullable Object value) throws MessageFormatException {
+  static double toDouble(@Nullable Object value) throws MessageFormatException {
     return value instanceof Double || value instanceof Float
         ? ((Number) value).doubleValue()
         : Double.parseDouble(text(value, "double"));
   }
 
-  public static @Nullable String toText(@Nullable Object value) throws MessageFormatException {
+  static @Nullable String toText(@Nullable Object value) throws MessageFormatException {
     if (value instanceof byte[]) {
       throw mismatch(value, "String");
     }
@@ -71,7 +71,7 @@ public final class Conversions {
   }
 
   /** Checks a property's name and value. */
-  public static void checkProperty(@Nullable String name, @Nullable Object value)
+  static void checkProperty(@Nullable String name, @Nullable Object value)
       throws MessageFormatException {
     checkName(name);
     if (!isPropertyValue(value)) {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The header fields of one message. */
 final class HeaderFields {
-  static final String EXPIRATION = "JMSExpiration";
+
   static final String DELIVERY_TIME = "JMSDeliveryTime";
 
   @Nullable String messageId;
@@ -38,17 +38,13 @@ final class HeaderFields {
     fields.destination =
         LeveretDestination.at(Location.of(delivery.message().address()).orIn(vhost));
     String replyTo = properties.replyTo();
-    fields.replyTo =
-        replyTo == null || replyTo.isEmpty()
-            ? null
-            : LeveretDestination.at(Location.ofReplyTo(replyTo).orIn(vhost));
+    Location replies =
+        replyTo == null || replyTo.isEmpty() ? null : Location.ofReplyTo(replyTo, vhost);
+    fields.replyTo = replies == null ? null : LeveretDestination.at(replies);
     fields.timestamp = JmsHeaders.timestamp(properties);
     // Dead-lettering removes the TTL, and the header then means nothing.
     if (properties.ttlMs() >= 0) {
-      fields.expiration =
-          headers.get(EXPIRATION) instanceof Long time
-              ? time
-              : delivery.enqueuedAtMs() + properties.ttlMs();
+      fields.expiration = JmsHeaders.expiration(properties, delivery.enqueuedAtMs());
     }
     fields.deliveryTime = headers.get(DELIVERY_TIME) instanceof Long time ? time : fields.timestamp;
     fields.deliveryMode =

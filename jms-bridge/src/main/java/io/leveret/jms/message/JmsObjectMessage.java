@@ -46,7 +46,12 @@ public final class JmsObjectMessage extends JmsMessage implements ObjectMessage 
         in.setObjectInputFilter(ofJvm == null ? check : ObjectInputFilter.merge(check, ofJvm));
       }
       return (Serializable) in.readObject();
-    } catch (IOException | ClassNotFoundException | RuntimeException e) {
+    } catch (IOException
+        | ClassNotFoundException
+        | RuntimeException
+        | LinkageError
+        | StackOverflowError e) {
+      // A set that holds a list that holds itself overflows the stack as it is hashed.
       String refusal = check == null ? null : check.refusal();
       throw failure(refusal != null ? refusal : "The object cannot be read: " + e, e);
     }
@@ -83,7 +88,7 @@ public final class JmsObjectMessage extends JmsMessage implements ObjectMessage 
     return buffer.toByteArray();
   }
 
-  private static MessageFormatException failure(String reason, Exception cause) {
+  private static MessageFormatException failure(String reason, Throwable cause) {
     MessageFormatException failure = new MessageFormatException(reason);
     failure.initCause(cause);
     return failure;

@@ -35,7 +35,7 @@ public final class MessageReader {
           JmsHeaders.TYPE,
           JmsHeaders.PRIORITY,
           JmsHeaders.DELIVERY_MODE,
-          HeaderFields.EXPIRATION,
+          JmsHeaders.EXPIRATION,
           HeaderFields.DELIVERY_TIME,
           MessageWriter.NULL_BODY,
           MessageWriter.ORIGIN);

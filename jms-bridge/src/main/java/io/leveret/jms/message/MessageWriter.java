@@ -15,6 +15,7 @@ import jakarta.jms.TextMessage;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
@@ -62,9 +63,13 @@ public final class MessageWriter {
     message.setJMSMessageID(options.withoutId() ? null : idPrefix + ids.incrementAndGet());
   }
 
-  /** Encodes a stamped message. */
+  /** Encodes a stamped message, for a connection whose own vhost is given. */
   public static io.leveret.broker.message.Message write(
-      Message message, Location target, SendOptions options, @Nullable String origin)
+      Message message,
+      Location target,
+      String ownVhost,
+      SendOptions options,
+      @Nullable String origin)
       throws JMSException {
     JmsMessage content = message instanceof JmsMessage ours ? ours : ForeignMessages.copy(message);
     byte[] body = content.encodeBody();
@@ -97,7 +102,8 @@ public final class MessageWriter {
               .type(orOverflow(message.getJMSType(), JmsHeaders.TYPE, headers))
               .appId(content.getStringProperty(JmsHeaders.APP_ID));
       if (message.getJMSReplyTo() != null) {
-        amqp.replyTo(LeveretDestination.from(message.getJMSReplyTo()).toReplyTo(target.vhost()));
+        String vhost = Objects.requireNonNullElse(target.vhost(), ownVhost);
+        amqp.replyTo(LeveretDestination.from(message.getJMSReplyTo()).toReplyTo(vhost));
       }
       describeContent(content, amqp);
       writeTimes(message, options, amqp, headers);
@@ -136,7 +142,7 @@ public final class MessageWriter {
     }
     if (options.expires()) {
       amqp.expiration(Long.toString(options.timeToLive()));
-      headers.put(HeaderFields.EXPIRATION, message.getJMSExpiration());
+      headers.put(JmsHeaders.EXPIRATION, message.getJMSExpiration());
     }
     if (message.getJMSDeliveryTime() != timestamp) {
       headers.put(HeaderFields.DELIVERY_TIME, message.getJMSDeliveryTime());

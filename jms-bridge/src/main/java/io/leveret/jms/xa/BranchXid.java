@@ -4,6 +4,7 @@ import io.leveret.broker.session.BranchId;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Objects;
+import javax.transaction.xa.XAException;
 import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +22,10 @@ final class BranchXid implements Xid {
     this.hash = 31 * Arrays.hashCode(globalId) + Arrays.hashCode(qualifier);
   }
 
-  static BranchXid of(Xid xid) {
+  static BranchXid of(@Nullable Xid xid) throws XAException {
+    if (xid == null || xid.getGlobalTransactionId() == null) {
+      throw ResourceManager.failure(XAException.XAER_INVAL, "The Xid is null");
+    }
     return new BranchXid(
         xid.getFormatId(),
         xid.getGlobalTransactionId(),

@@ -1,11 +1,11 @@
 package io.leveret.jms.xa;
 
-import io.leveret.broker.session.BranchId;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.ReplyCode;
 import io.leveret.jms.link.Failures;
 import io.leveret.jms.link.Link;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -24,6 +24,9 @@ public final class ResourceManager {
   private static final long REMEMBER_NS = TimeUnit.MINUTES.toNanos(10);
 
   private final Map<BranchXid, Branch> branches = new ConcurrentHashMap<>();
+
+  /** The branches that were prepared through here, and that no second phase has come for. */
+  private final Set<BranchXid> voted = ConcurrentHashMap.newKeySet();
 
   private final AtomicBoolean sweepIsDue = new AtomicBoolean();
   private final PreparedBranches prepared;
@@ -84,7 +87,7 @@ public final class ResourceManager {
 
   Branch begin(Xid xid, Link link, int timeoutSeconds) throws XAException {
     Branch branch = new Branch(BranchXid.of(xid), link.home().begin(), timeoutSeconds);
-    if (branches.putIfAbsent(branch.xid, branch) != null) {
+    if (voted.contains(branch.xid) || branches.putIfAbsent(branch.xid, branch) != null) {
       throw failure(XAException.XAER_DUPID, "The branch " + branch.xid + " has begun already");
     } else if (timesItself && timeoutSeconds > 0) {
       sweepSoon();
@@ -99,7 +102,7 @@ public final class ResourceManager {
   Branch find(Xid xid) throws XAException {
     Branch branch = branches.get(BranchXid.of(xid));
     if (branch == null) {
-      throw unknown(xid);
+      throw notOpen(xid);
     }
     return branch;
   }
@@ -111,6 +114,7 @@ public final class ResourceManager {
       return XAResource.XA_RDONLY;
     }
     decide(() -> prepared.prepare(branch.xid.toBranchId(), branch.transaction, link));
+    voted.add(branch.xid);
     return XAResource.XA_OK;
   }
 
@@ -141,7 +145,7 @@ public final class ResourceManager {
   private Branch takeForCommit(Xid xid) throws XAException {
     Branch branch = branches.remove(BranchXid.of(xid));
     if (branch == null) {
-      throw unknown(xid);
+      throw notOpen(xid);
     }
     int doom = branch.isOverdueBy(0) ? XAException.XA_RBTIMEOUT : branch.doom;
     if (doom != 0) {
@@ -157,10 +161,18 @@ public final class ResourceManager {
   }
 
   private void resolve(Xid xid, boolean commit, Link link) throws XAException {
-    BranchId id = BranchXid.of(xid).toBranchId();
-    if (!finish(() -> prepared.resolve(id, commit, link))) {
+    BranchXid branch = BranchXid.of(xid);
+    voted.remove(branch);
+    if (!finish(() -> prepared.resolve(branch.toBranchId(), commit, link))) {
       throw unknown(xid);
     }
+  }
+
+  private XAException notOpen(Xid xid) throws XAException {
+    BranchXid branch = BranchXid.of(xid);
+    return voted.contains(branch)
+        ? failure(XAException.XAER_PROTO, "The branch " + branch + " is prepared")
+        : unknown(xid);
   }
 
   private static void undo(Branch branch) throws XAException {
@@ -189,7 +201,7 @@ public final class ResourceManager {
     }
   }
 
-  static XAException unknown(Xid xid) {
+  static XAException unknown(Xid xid) throws XAException {
     return failure(XAException.XAER_NOTA, "There is no branch " + BranchXid.of(xid));
   }
 

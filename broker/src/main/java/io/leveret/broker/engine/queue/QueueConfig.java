@@ -212,6 +212,12 @@ public record QueueConfig(
   long expiresAtMs(Message message, long enqueuedAtMs) {
     long own = message.properties().ttlMs();
     long ttlMs = own < 0 ? messageTtlMs : Math.min(own, messageTtlMs);
-    return ttlMs == NO_LIMIT || type == QueueType.STREAM ? Entry.NEVER : enqueuedAtMs + ttlMs;
+    if (ttlMs == NO_LIMIT || type == QueueType.STREAM) {
+      return Entry.NEVER;
+    }
+    long latestMs = enqueuedAtMs + ttlMs;
+    return own < 0
+        ? latestMs
+        : Math.min(latestMs, JmsHeaders.expiration(message.properties(), enqueuedAtMs));
   }
 }
