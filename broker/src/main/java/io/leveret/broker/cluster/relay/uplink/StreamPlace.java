@@ -3,10 +3,9 @@ package io.leveret.broker.cluster.relay.uplink;
 import static io.leveret.broker.session.SubscriptionSpec.STREAM_OFFSET;
 
 import io.leveret.broker.amqp.wire.JmsFields;
+import io.leveret.broker.session.OpenOffsets;
 import io.leveret.broker.session.RetryPolicy;
 import io.leveret.broker.session.SubscriptionSpec;
-import java.util.NavigableSet;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,18 +13,13 @@ import org.jspecify.annotations.Nullable;
  * oldest open message, and then be spared those after it that it is done with. Thread-safe.
  */
 final class StreamPlace {
-
   private final boolean retries;
   private final @Nullable RetryPolicy policy;
-
-  /** The offsets that have been delivered, and may have to be again. */
-  private final NavigableSet<Long> open = new TreeSet<>();
-
-  private long next;
+  private final OpenOffsets offsets;
 
   /** Starts at an offset, or with -1 at the time that the reader asked for. */
   StreamPlace(long firstOffset, SubscriptionSpec spec) {
-    this.next = firstOffset;
+    this.offsets = new OpenOffsets(firstOffset);
     // A failed delivery comes again in JMS, and not in AMQP.
     this.retries = spec.mode() == SubscriptionSpec.Mode.PULL && !spec.noAck();
     this.policy = spec.retry();
@@ -33,17 +27,18 @@ final class StreamPlace {
 
   /** Notes a delivery, and tells whether its reader should see it. */
   synchronized boolean admits(RelayDelivery delivery) {
-    if (!(delivery.message().properties().headers().get(STREAM_OFFSET) instanceof Long offset)) {
+    Long offset = OpenOffsets.of(delivery);
+    if (offset == null) {
       return true;
     }
-    if (retries && offset < next && open.contains(offset)) {
+    if (offsets.isOpen(offset)) {
       delivery.redelivered = true;
-    } else if (retries && offset < next) {
+    } else if (retries && offset < offsets.next()) {
       return false;
     }
-    next = Math.max(next, offset + 1);
+    offsets.pass(offset);
     if (retries) {
-      open.add(offset);
+      offsets.open(offset);
       boolean last = policy != null && policy.isExhaustedBy(delivery.failedAttempts() + 1);
       delivery.receipt.whenSettled =
           outcome -> {
@@ -57,11 +52,11 @@ final class StreamPlace {
   }
 
   private synchronized void close(long offset) {
-    open.remove(offset);
+    offsets.close(offset);
   }
 
   synchronized SubscriptionSpec resume(SubscriptionSpec spec) {
-    long from = open.isEmpty() ? next : open.first();
+    long from = offsets.resumeAt();
     return from < 0 ? spec : spec.withArgument(STREAM_OFFSET, from);
   }
 }
