@@ -13,7 +13,6 @@ import io.leveret.broker.session.Connection;
 import io.leveret.broker.session.Connector;
 import java.net.InetAddress;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 
 /** Joins logins to the engine, for AMQP clients and for code in this JVM. */
 record Entrance(Engine engine, Users users, Logins logins) implements Gate, Connector {
@@ -35,11 +34,8 @@ record Entrance(Engine engine, Users users, Logins logins) implements Gate, Conn
 
   @Override
   public Connection connect(String vhost, String user, String password) {
-    try {
-      return logIn(user, password, InetAddress.getLoopbackAddress()).join().open(vhost).join();
-    } catch (CompletionException e) {
-      throw BrokerException.from(e);
-    }
+    Pass pass = BrokerException.await(logIn(user, password, InetAddress.getLoopbackAddress()));
+    return BrokerException.await(pass.open(vhost));
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // It only passes a cancellation on.

@@ -22,6 +22,7 @@ import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.message.Message;
 import io.leveret.broker.session.Binding;
 import io.leveret.broker.session.ExchangeSpec;
+import io.leveret.broker.session.Foreseen;
 import io.leveret.broker.session.PublishListener;
 import io.leveret.broker.session.QueueInfo;
 import io.leveret.broker.session.QueueSpec;
@@ -106,8 +107,7 @@ final class EngineSession implements Session, SessionView {
     if (spec.exclusive()) {
       connection.own(declared.queue());
     }
-    QueueInfo info = declared.queue().info();
-    return declared.synced().thenApply(synced -> info);
+    return new Foreseen<>(declared.queue().info(), declared.synced());
   }
 
   @Override
@@ -138,8 +138,8 @@ final class EngineSession implements Session, SessionView {
     check(Permission.READ, Kind.QUEUE, name);
     MessageQueue queue = vhost.queue(name, connection.id);
     long count = queue.purge();
-    return (queue.isDurable() ? resources.journal().commit(new Changes()) : DONE)
-        .thenApply(synced -> count);
+    return new Foreseen<>(
+        count, queue.isDurable() ? resources.journal().commit(new Changes()) : DONE);
   }
 
   @Override

@@ -5,6 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * Reads AMQP's primitive types from a byte array. Every length is checked against what is there
@@ -86,6 +89,11 @@ public final class Decoder {
 
   public byte[] getLongBytes() {
     return Arrays.copyOfRange(bytes, skip(getInt()), position);
+  }
+
+  /** Reads an unsigned four-byte count, and so many items. */
+  public <T> List<T> getList(Function<Decoder, T> item) {
+    return Stream.generate(() -> item.apply(this)).limit(Integer.toUnsignedLong(getInt())).toList();
   }
 
   public FieldTable getTable() {

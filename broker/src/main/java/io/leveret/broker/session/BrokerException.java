@@ -1,6 +1,7 @@
 package io.leveret.broker.session;
 
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 
@@ -25,6 +26,18 @@ public final class BrokerException extends RuntimeException {
         ReplyCode.INTERNAL_ERROR.because(Objects.toString(cause.getMessage(), cause.toString()));
     internal.initCause(cause);
     return internal;
+  }
+
+  /**
+   * Waits for a result, or throws its refusal. An interrupt does not end the wait, or the outcome
+   * would be unknown.
+   */
+  public static <T> T await(CompletableFuture<T> outcome) {
+    try {
+      return outcome.join();
+    } catch (CompletionException e) {
+      throw from(e);
+    }
   }
 
   /** Refuses a message for its size, which is unsigned. */

@@ -26,7 +26,6 @@ import jakarta.jms.TransactionRolledBackException;
 import jakarta.jms.TransactionRolledBackRuntimeException;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the broker's refusals into JMS exceptions, and those into their unchecked twins. */
@@ -48,13 +47,9 @@ public final class Failures {
 
   private Failures() {}
 
-  /** Waits for the broker. An interrupt does not end the wait, or the outcome would be unknown. */
+  /** Waits for the broker, as {@link BrokerException#await} does. */
   public static <T> T await(CompletableFuture<T> future) {
-    try {
-      return future.join();
-    } catch (CompletionException e) {
-      throw BrokerException.from(e);
-    }
+    return BrokerException.await(future);
   }
 
   public static JMSException toJms(BrokerException refusal) {

@@ -18,6 +18,7 @@ import io.leveret.broker.engine.routing.Route;
 import io.leveret.broker.session.Binding;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.ExchangeSpec;
+import io.leveret.broker.session.Foreseen;
 import io.leveret.broker.session.QueueSpec;
 import io.leveret.broker.store.Changes;
 import io.leveret.broker.store.Store;
@@ -216,16 +217,16 @@ public final class VirtualHost implements Route.Directory {
   public synchronized CompletableFuture<Long> deleteQueue(
       MessageQueue queue, boolean ifUnused, boolean ifEmpty) {
     AtomicLong count = new AtomicLong();
-    return (queue.isDeleted()
+    CompletableFuture<Void> synced =
+        queue.isDeleted()
             ? DONE
             : change(
                 queue.isDurable(),
                 changes -> {
                   count.set(queue.delete(ifUnused, ifEmpty, changes));
                   remove(forget(queue, changes), changes);
-                }))
-        .thenRun(queue::deletionSynced)
-        .thenApply(synced -> count.get());
+                });
+    return new Foreseen<>(count.get(), synced.thenRun(queue::deletionSynced));
   }
 
   public synchronized CompletableFuture<Void> bind(Binding binding, String connection) {

@@ -12,7 +12,6 @@ import io.leveret.broker.session.Transaction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,10 +34,9 @@ final class Commit {
     Interner interner = new Interner();
     while (in.hasMore()) {
       HostedSession session = sessions.get(in.getLong());
-      List<RelayFields.Settle> settles =
-          Stream.generate(() -> RelayFields.Settle.read(in)).limit(in.getInt()).toList();
+      List<RelayFields.Settle> settles = in.getList(RelayFields.Settle::read);
       List<RelayFields.Publish> publishes =
-          Stream.generate(() -> RelayFields.Publish.read(in, interner)).limit(in.getInt()).toList();
+          in.getList(next -> RelayFields.Publish.read(next, interner));
       if (session == null) {
         lostSession = true;
       } else {

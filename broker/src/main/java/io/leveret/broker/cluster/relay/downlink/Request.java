@@ -6,8 +6,8 @@ import io.leveret.broker.cluster.relay.Reply;
 import io.leveret.broker.message.Decoder;
 import io.leveret.broker.message.Encoder;
 import io.leveret.broker.session.BrokerException;
+import io.leveret.broker.session.Foreseen;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.BiConsumer;
 
 /** One request from a node, and the ways of answering it. For its line's loop. */
@@ -35,21 +35,18 @@ record Request(Downlink link, Ask ask, long number, long target, Decoder in) {
    */
   static void check(CompletableFuture<?> outcome) {
     if (outcome.isCompletedExceptionally()) {
-      try {
-        outcome.join();
-      } catch (CompletionException e) {
-        throw BrokerException.from(e);
-      }
+      BrokerException.await(outcome);
     }
   }
 
+  /** The result of a change must be known at once, so that it goes into the same round. */
   @SuppressWarnings("FutureReturnValueIgnored") // The callback handles both outcomes.
   <T> void answer(CompletableFuture<T> result, BiConsumer<Encoder, T> writer) {
     check(result);
-    if (result.isDone()) {
+    if (result instanceof Foreseen<T> || result.isDone()) {
       Encoder out = new Encoder();
-      writer.accept(out, result.join());
-      link.outbox.add(Reply.RESULT, number).putLongBytes(out.toBytes());
+      writer.accept(out, result instanceof Foreseen<T> early ? early.value() : result.join());
+      note(reply(Reply.RESULT).putLongBytes(out.toBytes()));
       return;
     }
     result.whenCompleteAsync(

@@ -16,8 +16,8 @@ class Call {
 
   final long target;
   final CompletableFuture<Decoder> outcome = new CompletableFuture<>();
-  Ask ask;
-  Encoder body;
+  final Ask ask;
+  final Encoder body;
   long number;
 
   /** What it counts for in flow control. */
@@ -39,14 +39,6 @@ class Call {
   void returned(int place) {}
 
   void nacked(int firstPlace, int lastPlace) {}
-
-  /**
-   * An earlier leader carried it out, and its result was lost. Returns one to stand for that, or
-   * null after becoming a request that can be made again.
-   */
-  @Nullable Decoder doneUnseen() {
-    return ask.hasResult ? new Decoder(new byte[Long.BYTES]) : NOTHING;
-  }
 
   /** It is over, and none of its replies is still to come. */
   void finish(@Nullable Decoder result, @Nullable BrokerException refusal) {

@@ -76,10 +76,9 @@ final class Calls {
   /** Ends those that earlier leaders carried out, and those that cannot be, and queues the rest. */
   void repeatAfter(long done) {
     for (Call call : List.copyOf(open.values())) {
-      boolean carriedOut = call.ask.repeat == Ask.Repeat.UNLESS_DONE && call.number <= done;
-      Decoder result = carriedOut ? call.doneUnseen() : null;
-      if (result != null) {
-        succeed(call, result);
+      // One with a result has ended by now: the leader repeats that before its welcome.
+      if (call.ask.repeat == Ask.Repeat.UNLESS_DONE && call.number <= done) {
+        succeed(call, Call.NOTHING);
       } else if (call.line != Call.ANY_LINE) {
         finish(call, null, RelayTransaction.overtaken());
       } else {

@@ -4,6 +4,7 @@ import io.leveret.broker.amqp.Gate;
 import io.leveret.broker.cluster.relay.Ask;
 import io.leveret.broker.cluster.relay.RelayFields;
 import io.leveret.broker.message.Encoder;
+import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.Connection;
 import io.leveret.broker.session.Connector;
 import java.net.InetAddress;
@@ -25,13 +26,13 @@ public record Doorway(Uplink uplink) implements Gate, Connector {
 
   @Override
   public Connection connect(String vhost) {
-    return RelayConnection.await(open(vhost, null, true));
+    return BrokerException.await(open(vhost, null, true));
   }
 
   @Override
   public Connection connect(String vhost, String user, String password) {
-    RelayConnection.await(check(user, password, InetAddress.getLoopbackAddress()));
-    return RelayConnection.await(open(vhost, user, true));
+    BrokerException.await(check(user, password, InetAddress.getLoopbackAddress()));
+    return BrokerException.await(open(vhost, user, true));
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // It only passes a cancellation on.

@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -49,14 +48,6 @@ final class RelayConnection implements Connection {
     this.id = uplink.nextId();
     this.mayWait = mayWait;
     this.opening = RelayFields.putOptional(new Encoder().putLongString(vhost), user);
-  }
-
-  static <T> T await(CompletableFuture<T> outcome) {
-    try {
-      return outcome.join();
-    } catch (CompletionException e) {
-      throw BrokerException.from(e);
-    }
   }
 
   CompletableFuture<Connection> open() {

@@ -218,7 +218,7 @@ final class RelaySession extends RelayTopology {
     }
     CompletableFuture<Void> tried = sender.tryOut(publish);
     if (connection.mayWait) {
-      RelayConnection.await(tried);
+      BrokerException.await(tried);
     }
     joined.publish(this, publish);
     return tried.whenComplete(
@@ -251,7 +251,7 @@ final class RelaySession extends RelayTopology {
     subscription.open();
     if (connection.mayWait) {
       try {
-        RelayConnection.await(subscription.started());
+        BrokerException.await(subscription.started());
       } catch (BrokerException refusal) {
         forget(subscription);
         throw refusal;

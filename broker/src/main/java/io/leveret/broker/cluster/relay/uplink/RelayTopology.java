@@ -11,7 +11,6 @@ import io.leveret.broker.session.QueueInfo;
 import io.leveret.broker.session.QueueSpec;
 import io.leveret.broker.session.Session;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /** A session's declarations and deletions, as requests to the leader. */
 abstract class RelayTopology implements Session {
@@ -52,18 +51,8 @@ abstract class RelayTopology implements Session {
     if (queue.exclusive()) {
       connection.noteExclusiveQueue();
     }
-    Call declare =
-        new Call(Ask.DECLARE_QUEUE, id, RelayFields.putQueue(new Encoder(), queue)) {
-          @Override
-          @Nullable Decoder doneUnseen() {
-            if (!queue.name().isEmpty()) {
-              ask = Ask.INSPECT_QUEUE;
-              body = named(queue.name());
-            }
-            return null;
-          }
-        };
-    return uplink.submit(declare).thenApply(JmsFields::getQueue);
+    return ask(Ask.DECLARE_QUEUE, RelayFields.putQueue(new Encoder(), queue))
+        .thenApply(JmsFields::getQueue);
   }
 
   @Override

@@ -50,7 +50,7 @@ final class Sender {
       throw PRECONDITION_FAILED.because("an earlier message was refused: " + earlier.reason());
     }
     if (session.connection.mayWait) {
-      RelayConnection.await(tryOut(publish));
+      BrokerException.await(tryOut(publish));
     }
     Call call = new Call(Ask.SEND, session.id, publish.writeTo(new Encoder(publish.bytes())));
     call.cost = Supply.cost(publish.message());
