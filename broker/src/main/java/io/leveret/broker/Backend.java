@@ -12,7 +12,6 @@ import io.leveret.broker.store.JournalOptions;
 import io.leveret.broker.store.Store;
 import io.leveret.broker.store.disk.Disk;
 import io.leveret.broker.store.disk.LocalDisk;
-import io.leveret.broker.tls.ServerTls;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.Optional;
@@ -43,12 +42,9 @@ record Backend(
    * @param parts takes what must be closed later, last first, even if this fails
    */
   static Backend open(
-      Settings settings,
-      @Nullable ServerTls tls,
-      @Nullable StartupFile definitions,
-      Consumer<AutoCloseable> parts)
+      Settings settings, @Nullable StartupFile definitions, Consumer<AutoCloseable> parts)
       throws IOException {
-    Optional<ClusterOptions> clustered = ClusterOptions.from(settings, tls);
+    Optional<ClusterOptions> clustered = ClusterOptions.from(settings);
     Disk disk = LocalDisk.open(settings.get(Setting.DATA_DIR));
     parts.accept(disk);
     if (clustered.isPresent()) {

@@ -55,7 +55,7 @@ public final class Broker implements AutoCloseable {
     this.parts = parts;
     ServerTls tls = ServerTls.from(settings).orElse(null);
     Optional<StartupFile> definitions = StartupFile.from(settings);
-    this.backend = Backend.open(settings, tls, definitions.orElse(null), parts::push);
+    this.backend = Backend.open(settings, definitions.orElse(null), parts::push);
     AmqpListener listener = new AmqpListener(amqpOptions(settings));
     parts.push(listener);
     parts.push(backend.connections());

@@ -5,6 +5,7 @@ import static io.leveret.broker.session.ReplyCode.NOT_ALLOWED;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.tls.ServerTls;
 import io.leveret.broker.util.OwnedThreads;
+import io.leveret.broker.util.Sockets;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
@@ -12,18 +13,11 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.WriteBufferWaterMark;
-import io.netty.channel.epoll.Epoll;
-import io.netty.channel.epoll.EpollIoHandler;
-import io.netty.channel.epoll.EpollServerSocketChannel;
-import io.netty.channel.nio.NioIoHandler;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.util.concurrent.FastThreadLocalThread;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.channels.spi.SelectorProvider;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -40,12 +34,7 @@ public final class AmqpListener implements AutoCloseable {
 
   private final OwnedThreads threads = new OwnedThreads("leveret-amqp", FastThreadLocalThread::new);
   private final EventLoopGroup loops =
-      new MultiThreadIoEventLoopGroup(
-          Runtime.getRuntime().availableProcessors(),
-          threads,
-          Epoll.isAvailable()
-              ? EpollIoHandler.newFactory(0, BriefSpin::new)
-              : NioIoHandler.newFactory(SelectorProvider.provider(), BriefSpin::new));
+      Sockets.loops(Runtime.getRuntime().availableProcessors(), threads, BriefSpin::new);
   private final OwnedThreads tlsThreads = new OwnedThreads("leveret-tls");
 
   /** Half the cores at most, so that strangers' handshakes leave room for messages. */
@@ -68,8 +57,7 @@ public final class AmqpListener implements AutoCloseable {
     ChannelFuture bound =
         new ServerBootstrap()
             .group(loops)
-            .channel(
-                Epoll.isAvailable() ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
+            .channel(Sockets.listening())
             .childOption(ChannelOption.SO_KEEPALIVE, true)
             // Large reads make large batches; few of them a turn keep other connections waiting
             // little.

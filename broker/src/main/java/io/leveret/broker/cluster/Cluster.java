@@ -87,8 +87,7 @@ public final class Cluster implements ClusterNode, AutoCloseable {
     parts.accept(network);
     this.peers = new Peers(network);
     this.replica =
-        new Replica(
-            options.dataDir(), disk, journal, log, new Backfill(peers, this::holders), this::fail);
+        new Replica(disk, journal, log, new Backfill(peers::ask, this::holders), this::fail);
     Donor donor = new Donor(options.dataDir(), replica, log, workers);
     parts.accept(
         () -> {
@@ -130,7 +129,8 @@ public final class Cluster implements ClusterNode, AutoCloseable {
         options.address(),
         self.folder(),
         run,
-        origin == null ? Identity.NO_CLUSTER : origin.cluster());
+        origin == null ? Identity.NO_CLUSTER : origin.cluster(),
+        replica.synced());
   }
 
   private void listen() {
@@ -168,7 +168,8 @@ public final class Cluster implements ClusterNode, AutoCloseable {
   }
 
   private boolean hasAnswered(String name) {
-    return peers.trouble(name) != null || node.gossip.last(name).isPresent();
+    return peers.trouble(name) != null
+        || (node.gossip.reaches(name) && node.gossip.last(name).isPresent());
   }
 
   private List<String> holders(long index) {

@@ -2,26 +2,25 @@ package io.leveret.broker.cluster;
 
 import static java.util.Objects.requireNonNull;
 
+import io.leveret.broker.cluster.net.Network;
 import io.leveret.broker.settings.Setting;
 import io.leveret.broker.settings.Settings;
 import io.leveret.broker.settings.StartupException;
-import io.leveret.broker.tls.ServerTls;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A node's cluster settings.
  *
  * @param nodes each node's address by its name, this one's included
- * @param tls null if the nodes do not use TLS
+ * @param tls whether the nodes speak TLS to each other
  */
 public record ClusterOptions(
     String name,
     Map<String, String> nodes,
     String secret,
-    @Nullable ServerTls tls,
+    boolean tls,
     Path dataDir,
     long memoryBytes,
     long maxMessageBytes) {
@@ -35,7 +34,7 @@ public record ClusterOptions(
    *
    * @throws StartupException if they are wrong, or only some are set
    */
-  public static Optional<ClusterOptions> from(Settings settings, @Nullable ServerTls tls) {
+  public static Optional<ClusterOptions> from(Settings settings) {
     Path dataDir = settings.get(Setting.DATA_DIR);
     Map<String, String> nodes = settings.find(Setting.CLUSTER_NODES).orElse(null);
     if (nodes == null) {
@@ -44,7 +43,7 @@ public record ClusterOptions(
     }
     String name = settings.find(Setting.NODE_NAME).orElse("");
     String secret = settings.find(Setting.CLUSTER_SECRET).orElse("");
-    boolean secure = settings.get(Setting.CLUSTER_TLS).equals("true");
+    String tls = settings.get(Setting.CLUSTER_TLS);
     if (!nodes.containsKey(name)) {
       throw new StartupException(
           "%s is '%s'. It must be one of the names in %s: %s."
@@ -57,17 +56,15 @@ public record ClusterOptions(
       throw new StartupException(
           "%s must be at least %d characters long, and the same on every node. Make one with: openssl rand -hex 16"
               .formatted(Setting.CLUSTER_SECRET, MIN_SECRET_LENGTH));
-    } else if (secure && tls == null) {
-      throw new StartupException(
-          "%s is true, but TLS has no certificate. Set %s or %s."
-              .formatted(Setting.CLUSTER_TLS, Setting.TLS_CERTIFICATE, Setting.TLS_KEYSTORE));
     }
     return Optional.of(
         new ClusterOptions(
             name,
             nodes,
             secret,
-            secure ? tls : null,
+            tls.equals("auto")
+                ? !Network.isLoopback(requireNonNull(nodes.get(name)))
+                : tls.equals("true"),
             dataDir,
             settings.get(Setting.MEMORY_BUDGET),
             settings.get(Setting.MAX_MESSAGE_SIZE)));

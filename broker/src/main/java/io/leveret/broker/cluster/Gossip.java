@@ -2,6 +2,7 @@ package io.leveret.broker.cluster;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.leveret.broker.cluster.net.Identity;
 import io.leveret.broker.cluster.net.Peers;
 import io.leveret.broker.cluster.net.Topic;
 import io.leveret.broker.message.Decoder;
@@ -24,10 +25,14 @@ final class Gossip {
 
   private record Heard(Status status, long atNs) {}
 
+  /** How far a data folder had got, and in which of its node's runs. */
+  private record Mark(long run, long synced) {}
+
   private final Peers peers;
   private final Supplier<Status> own;
   private final Runnable leaderChanged;
   private final Map<String, Heard> heard = new ConcurrentHashMap<>();
+  private final Map<Long, Mark> marksByFolder = new ConcurrentHashMap<>();
 
   Gossip(Peers peers, Supplier<Status> own, Runnable leaderChanged) {
     this.peers = peers;
@@ -39,7 +44,7 @@ final class Gossip {
     peers.serve(
         Topic.STATUS,
         (from, theirs) -> {
-          note(theirs);
+          marksByFolder.put(from.folder(), new Mark(from.run(), note(theirs).synced()));
           return completedFuture(own.get().encode());
         });
   }
@@ -51,12 +56,19 @@ final class Gossip {
     names.forEach(name -> peers.ask(name, Topic.STATUS, status).thenAccept(this::note));
   }
 
-  private void note(Decoder in) {
+  private Status note(Decoder in) {
     Status status = Status.read(in);
     Heard before = heard.put(status.name(), new Heard(status, System.nanoTime()));
     if (before == null || before.status.servingTerm() != status.servingTerm()) {
       leaderChanged.run();
     }
+    return status;
+  }
+
+  /** Tells whether a node has started again with less than it had, as it does from a backup. */
+  boolean hasLostData(Identity caller) {
+    Mark mark = marksByFolder.get(caller.folder());
+    return mark != null && mark.run != caller.run() && caller.synced() < mark.synced;
   }
 
   /** Returns the other nodes that have been heard just now. */

@@ -72,6 +72,7 @@ final class Node {
         now == null ? Membership.NONE : now.consensus.membership(),
         serving().map(reign -> reign.term).orElse(0),
         parts.replica.applied(),
+        parts.replica.synced(),
         parts.log.committed(),
         parts.replica.isShortOfSpace(),
         trouble);
@@ -156,7 +157,7 @@ final class Node {
     List<Member> voters = status().membership().voters();
     return parts.replica.synced() >= index
         || gossip.working().stream()
-                .filter(other -> other.applied() >= index && voters.contains(other.member()))
+                .filter(other -> other.synced() >= index && voters.contains(other.member()))
                 .count()
             > voters.size() / 2;
   }

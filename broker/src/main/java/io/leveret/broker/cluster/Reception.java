@@ -24,6 +24,8 @@ record Reception(Network network, Peers peers, Node node) implements Network.Rec
       return "the two nodes' data folders belong to different clusters";
     } else if (namesake != null && namesake.run() != caller.run()) {
       return "its name is taken by the running " + namesake;
+    } else if (node.gossip.hasLostData(caller)) {
+      return "its data folder is older than it was, so its votes cannot be trusted; start it on an empty one";
     }
     return null;
   }

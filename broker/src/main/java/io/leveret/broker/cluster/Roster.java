@@ -43,14 +43,21 @@ final class Roster {
       } else if (!now.members().contains(member)) {
         // One that has been a member was removed, and will find that out.
         if (!other.membership().members().contains(member)) {
-          change =
-              now.named(member.name()).isPresent()
-                  ? consensus.remove(now.named(member.name()).orElseThrow())
-                  : consensus.admit(member);
+          makeRoomOrAdmit(member, now);
         }
       } else if (!now.voters().contains(member) && other.applied() >= earlier) {
         change = consensus.promote(member);
       }
+    }
+  }
+
+  private void makeRoomOrAdmit(Member member, Membership now) {
+    Member namesake = now.named(member.name()).orElse(null);
+    if (namesake == null) {
+      change = consensus.admit(member);
+    } else if (now.voters().size() > 2 || !now.voters().contains(namesake)) {
+      // Never one of the last two, or the other would confirm what only it has.
+      change = consensus.remove(namesake);
     }
   }
 

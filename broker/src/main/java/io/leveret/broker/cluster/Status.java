@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param holdsData whether, not having joined, it has data of its own
  * @param servingTerm the term in which its engine runs, or 0 if that does not
  * @param applied how far its copy of the data has got, or -1 if it has none
+ * @param synced how much of that would survive a power cut
  * @param trouble why it takes no part any more, or nothing
  */
 record Status(
@@ -25,6 +26,7 @@ record Status(
     Membership membership,
     int servingTerm,
     long applied,
+    long synced,
     long committed,
     boolean shortOfSpace,
     String trouble) {
@@ -39,6 +41,7 @@ record Status(
         in.getInt(),
         in.getLong(),
         in.getLong(),
+        in.getLong(),
         in.getBoolean(),
         in.getLongString());
   }
@@ -50,7 +53,7 @@ record Status(
       origin.writeTo(out);
     }
     membership.writeTo(out.putBoolean(holdsData)).putInt(servingTerm).putLong(applied);
-    return out.putLong(committed).putBoolean(shortOfSpace).putLongString(trouble);
+    return out.putLong(synced).putLong(committed).putBoolean(shortOfSpace).putLongString(trouble);
   }
 
   String name() {

@@ -225,9 +225,9 @@ public final class Setting<T> {
   public static final Setting<String> CLUSTER_TLS =
       new Setting<>(
           "cluster.tls",
-          ValueType.oneOf("false", "true"),
-          "false",
-          "Whether the nodes speak TLS to each other, with the broker's certificate");
+          ValueType.oneOf("auto", "true", "false"),
+          "auto",
+          "Whether the nodes speak TLS to each other. `auto` does, unless they are on a loopback address");
 
   private final String key;
   private final ValueType<T> type;

@@ -21,7 +21,8 @@ import java.util.stream.Stream;
  */
 record ValueType<T>(String expected, Function<String, T> parser) {
   private static final Pattern QUANTITY = Pattern.compile("(\\d+) *([a-zA-Z]*)");
-  private static final Pattern NODE = Pattern.compile("([^=]+)=([^=/]{1,200}:(\\d{1,5}))");
+  private static final Pattern NODE =
+      Pattern.compile("([^=]+)=([\\w.:%\\[\\]-]{1,200}:(\\d{1,5}))");
   private static final Map<String, Long> BYTE_UNITS =
       Map.of(
           "",

@@ -1,7 +1,6 @@
 package io.leveret.broker.store;
 
-import static java.util.Objects.requireNonNull;
-
+import io.leveret.broker.message.MalformedDataException;
 import io.leveret.broker.message.Message;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -117,8 +116,11 @@ public final class Changes {
   /** Adds the changes that remain in a buffer, which must not change afterwards. */
   public Changes addEncoded(ByteBuffer in) {
     while (in.hasRemaining()) {
-      RecordType type = requireNonNull(RecordType.of(in.get()));
-      int length = in.getInt();
+      RecordType type = RecordType.of(in.get());
+      int length = in.remaining() < Integer.BYTES ? -1 : in.getInt();
+      if (type == null || length < 0 || length > in.remaining()) {
+        throw new MalformedDataException("a change is cut short, or of no known kind");
+      }
       add(new Change.Encoded(type, in.slice(in.position(), length)));
       in.position(in.position() + length);
     }

@@ -12,7 +12,6 @@ import static java.lang.System.Logger.Level.WARNING;
 import io.leveret.broker.settings.Setting;
 import io.leveret.broker.settings.Settings;
 import io.leveret.broker.settings.StartupException;
-import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
@@ -105,27 +104,6 @@ public final class ServerTls {
       engine.setWantClientAuth(clientAuth.equals("optional"));
     }
     return engine;
-  }
-
-  /**
-   * Makes the engine for one end of a connection between nodes. It checks no certificate: the nodes
-   * sign the one that was shown with their secret.
-   */
-  public SSLEngine newNodeEngine(boolean dials) {
-    SSLEngine engine = (dials ? trustingContext() : context).createSSLEngine();
-    engine.setUseClientMode(dials);
-    engine.setEnabledProtocols(new String[] {"TLSv1.3"});
-    return engine;
-  }
-
-  private static SSLContext trustingContext() {
-    try {
-      SSLContext trusting = SSLContext.getInstance("TLS");
-      trusting.init(null, InsecureTrustManagerFactory.INSTANCE.getTrustManagers(), null);
-      return trusting;
-    } catch (GeneralSecurityException e) {
-      throw new IllegalStateException(e);
-    }
   }
 
   /** Returns the user name in the client's verified certificate, if it showed one. */

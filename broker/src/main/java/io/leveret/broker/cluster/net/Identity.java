@@ -11,13 +11,20 @@ import io.leveret.broker.util.Text;
  * @param folder tells its data folder from that of any other node that has had the name
  * @param run tells this start from its others
  * @param cluster the cluster that its data belongs to, or {@link #NO_CLUSTER}
+ * @param synced how far its copy of the data had got on disk, which never goes back
  */
-public record Identity(String name, String address, long folder, long run, long cluster) {
+public record Identity(
+    String name, String address, long folder, long run, long cluster, long synced) {
   public static final long NO_CLUSTER = 0;
 
   static Identity read(Decoder in) {
     return new Identity(
-        in.getShortString(), in.getShortString(), in.getLong(), in.getLong(), in.getLong());
+        in.getShortString(),
+        in.getShortString(),
+        in.getLong(),
+        in.getLong(),
+        in.getLong(),
+        in.getLong());
   }
 
   Encoder writeTo(Encoder out) {
@@ -25,7 +32,8 @@ public record Identity(String name, String address, long folder, long run, long 
         .putShortString(address)
         .putLong(folder)
         .putLong(run)
-        .putLong(cluster);
+        .putLong(cluster)
+        .putLong(synced);
   }
 
   @Override

@@ -2,8 +2,8 @@ package io.leveret.broker.cluster.net;
 
 import static java.lang.System.Logger.Level.WARNING;
 
-import io.leveret.broker.tls.ServerTls;
 import io.leveret.broker.util.OwnedThreads;
+import io.leveret.broker.util.Sockets;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
@@ -11,18 +11,10 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.DefaultSelectStrategyFactory;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.WriteBufferWaterMark;
-import io.netty.channel.epoll.Epoll;
-import io.netty.channel.epoll.EpollIoHandler;
-import io.netty.channel.epoll.EpollServerSocketChannel;
-import io.netty.channel.epoll.EpollSocketChannel;
-import io.netty.channel.nio.NioIoHandler;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
-import io.netty.channel.socket.nio.NioSocketChannel;
-import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.FastThreadLocalThread;
 import io.netty.util.concurrent.Future;
 import java.io.IOException;
@@ -37,7 +29,6 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
 /** Listens for other nodes and dials them, and hands on only those that know the secret. */
@@ -78,7 +69,7 @@ public final class Network implements AutoCloseable {
   private final Set<String> notedRefusals = ConcurrentHashMap.newKeySet();
   private final Set<Channel> channels = ConcurrentHashMap.newKeySet();
   private final Secret secret;
-  private final @Nullable ServerTls tls;
+  private final @Nullable Future<NodeTls> tls;
   private final Supplier<Identity> self;
   private final Executor resolver;
   private volatile boolean closing;
@@ -88,14 +79,13 @@ public final class Network implements AutoCloseable {
    *
    * @param resolver where looking up a name may block
    */
-  public Network(
-      String secret, @Nullable ServerTls tls, Supplier<Identity> self, Executor resolver) {
+  public Network(String secret, boolean encrypts, Supplier<Identity> self, Executor resolver) {
     this.secret = new Secret(secret);
-    this.tls = tls;
     this.self = self;
     this.resolver = resolver;
     // A thread started on demand would inherit, and pin, the calling application's context.
     onEachLoop();
+    this.tls = encrypts ? peerLoop().submit(NodeTls::new).awaitUninterruptibly() : null;
   }
 
   /** Has each loop run a task, after all that it has been given. */
@@ -107,10 +97,7 @@ public final class Network implements AutoCloseable {
   }
 
   private static EventLoopGroup loops(int count, OwnedThreads threads) {
-    return new MultiThreadIoEventLoopGroup(
-        count,
-        threads,
-        Epoll.isAvailable() ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+    return Sockets.loops(count, threads, DefaultSelectStrategyFactory.INSTANCE);
   }
 
   public Identity self() {
@@ -130,16 +117,18 @@ public final class Network implements AutoCloseable {
   }
 
   public void listen(Reception reception) throws IOException {
+    if (tls != null && !tls.isSuccess()) {
+      throw new IOException("TLS cannot be set up: " + tls.cause(), tls.cause());
+    }
     ChannelFuture bound =
         new ServerBootstrap()
             .group(relayLoops)
-            .channel(
-                Epoll.isAvailable() ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
+            .channel(Sockets.listening())
             .childHandler(
                 new ChannelInitializer<>() {
                   @Override
                   protected void initChannel(Channel channel) {
-                    Line line = install(channel, tls == null ? null : tls.newNodeEngine(false));
+                    Line line = install(channel, false);
                     Answering greeting = new Answering(line, secret, Network.this, reception);
                     line.listen(greeting);
                     channel.eventLoop().execute(greeting::start);
@@ -169,13 +158,13 @@ public final class Network implements AutoCloseable {
     new Bootstrap()
         .group(loop)
         .disableResolver()
-        .channel(Epoll.isAvailable() ? EpollSocketChannel.class : NioSocketChannel.class)
+        .channel(Sockets.dialling())
         .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_MS)
         .handler(
             new ChannelInitializer<>() {
               @Override
               protected void initChannel(Channel channel) {
-                Line line = install(channel, tls == null ? null : tls.newNodeEngine(true));
+                Line line = install(channel, true);
                 line.listen(new Calling(line, secret, self(), node, purpose, outcome));
               }
             })
@@ -190,20 +179,26 @@ public final class Network implements AutoCloseable {
             });
   }
 
-  private Line install(Channel channel, @Nullable SSLEngine engine) {
+  private Line install(Channel channel, boolean dials) {
     channels.add(channel);
     channel.closeFuture().addListener(closed -> channels.remove(channel));
     channel
         .config()
         .setWriteBufferWaterMark(new WriteBufferWaterMark(2 << 20, 4 << 20))
         .setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(512, 4 << 10, 256 << 10));
-    if (engine != null) {
-      channel.pipeline().addLast(new SslHandler(engine));
+    if (tls != null) {
+      channel.pipeline().addLast(tls.getNow().newHandler(channel.alloc(), dials));
     }
     Line line = new Line(channel);
     channel.pipeline().addLast(line);
     channel.eventLoop().schedule(line::closeUnlessTrusted, GREETING_MS, TimeUnit.MILLISECONDS);
     return line;
+  }
+
+  /** Tells whether only this machine can reach an address. It may have to look the name up. */
+  public static boolean isLoopback(String address) {
+    InetSocketAddress resolved = resolve(address);
+    return !resolved.isUnresolved() && resolved.getAddress().isLoopbackAddress();
   }
 
   private static InetSocketAddress resolve(String address) {

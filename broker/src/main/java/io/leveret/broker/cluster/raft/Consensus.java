@@ -11,6 +11,7 @@ import io.microraft.Ordered;
 import io.microraft.RaftConfig;
 import io.microraft.RaftNode;
 import io.microraft.RaftNodeStatus;
+import io.microraft.model.message.AppendEntriesSuccessResponse;
 import io.microraft.model.message.InstallSnapshotRequest;
 import io.microraft.model.message.RaftMessage;
 import io.microraft.report.RaftGroupMembers;
@@ -52,6 +53,9 @@ public final class Consensus {
   private final RaftLog log;
   private final Pace pace;
   private final RaftNode node;
+  private final Runnable committed;
+  private final LongPredicate isSafe;
+  private final TrueMajority majority = new TrueMajority();
 
   /**
    * Starts on a log that has joined a cluster.
@@ -68,6 +72,8 @@ public final class Consensus {
     }
     Long cluster = requireNonNull(log.origin()).cluster();
     this.log = log;
+    this.committed = committed;
+    this.isSafe = isSafe;
     this.pace = new Pace(peers.loop());
     this.node =
         RaftNode.newBuilder()
@@ -81,29 +87,32 @@ public final class Consensus {
             .setStateMachine(new CommitMark(log, committed))
             .setRaftNodeReportListener(report -> changed.run())
             .build();
-    RaftNode started = node;
-    peers.hear(
-        Topic.RAFT,
-        in -> {
-          RaftMessage message = RaftCodec.decode(in);
-          if (!message.getGroupId().equals(cluster)) {
-            return;
-          }
-          // A snapshot drops this log's last entries, and brings no data in their place. Some may
-          // be
-          // committed, with this as one of their two copies, so the replica must get them first.
-          long dropped =
-              message instanceof InstallSnapshotRequest snapshot
-                  ? Math.min(snapshot.getSnapshotIndex(), log.lastIndex())
-                  : 0;
-          if (dropped > log.committed() && !isSafe.test(dropped)) {
-            log.want(dropped);
-            committed.run();
-          } else {
-            started.handle(message);
-          }
-        });
+    peers.hear(Topic.RAFT, in -> receive(RaftCodec.decode(in)));
     node.start();
+  }
+
+  void receive(RaftMessage message) {
+    if (!message.getGroupId().equals(node.getGroupId())) {
+      return;
+    } else if (message instanceof AppendEntriesSuccessResponse answer) {
+      majority.admit(answer, node.getEffectiveMembers().getVotingMembers()).forEach(node::handle);
+    } else if (!(message instanceof InstallSnapshotRequest snapshot) || mayInstall(snapshot)) {
+      node.handle(message);
+    }
+  }
+
+  /**
+   * A snapshot drops this log's last entries, and brings no data in their place. Some may be
+   * committed, with this as one of their two copies, so the replica must get them first.
+   */
+  private boolean mayInstall(InstallSnapshotRequest snapshot) {
+    long dropped = Math.min(snapshot.getSnapshotIndex(), log.lastIndex());
+    if (dropped <= log.committed() || isSafe.test(dropped)) {
+      return true;
+    }
+    log.want(dropped);
+    committed.run();
+    return false;
   }
 
   /**

@@ -28,9 +28,6 @@ import java.util.stream.Stream;
 final class Entries {
   private static final long LIST = 1;
 
-  /** The log is measured, and trimmed, in steps of this size. */
-  private static final long STEP_BYTES = 8 << 20;
-
   private static final int KEPT_STEPS = 16;
   private static final int ENTRY_OVERHEAD_BYTES = 160;
   private static final Map<Operation.Kind, Address> ADDRESSES =
@@ -42,19 +39,24 @@ final class Entries {
 
   private final SteppedJournal journal;
   private final long cacheLimit;
+
+  /** The log is measured, and trimmed, in steps of this size. */
+  private final long stepBytes;
+
   private final NavigableMap<Long, Cached> cache = new ConcurrentSkipListMap<>();
 
   /** The last index of each step. */
   private final Deque<Long> steps = new ArrayDeque<>();
 
   private long cachedBytes;
-  private long stepBytes;
+  private long unsteppedBytes;
 
-  Entries(SteppedJournal journal, long cacheLimit) throws IOException {
+  Entries(SteppedJournal journal, long cacheLimit, long stepBytes) throws IOException {
     this.journal = journal;
     this.cacheLimit = cacheLimit;
+    this.stepBytes = stepBytes;
     ListSummary stored = journal.lists().get(LIST);
-    for (long left = stored == null ? 0 : stored.bodyBytes(); left > 0; left -= STEP_BYTES) {
+    for (long left = stored == null ? 0 : stored.bodyBytes(); left > 0; left -= stepBytes) {
       steps.add(requireNonNull(stored).lastKey());
     }
   }
@@ -81,9 +83,9 @@ final class Entries {
     changes.append(message, entry.getTerm(), true).addTo(LIST, entry.getIndex(), 0, false);
     journal.write(changes);
     keep(entry);
-    stepBytes += ENTRY_OVERHEAD_BYTES + operation.bytes().length;
-    if (stepBytes >= STEP_BYTES) {
-      stepBytes = 0;
+    unsteppedBytes += ENTRY_OVERHEAD_BYTES + operation.bytes().length;
+    if (unsteppedBytes >= stepBytes) {
+      unsteppedBytes = 0;
       steps.add(entry.getIndex());
     }
   }
@@ -126,7 +128,7 @@ final class Entries {
 
   /** Returns about how many bytes the entries after an index take. */
   long bytesAfter(long index) {
-    return STEP_BYTES * steps.stream().filter(last -> last > index).count();
+    return stepBytes * steps.stream().filter(last -> last > index).count();
   }
 
   /**

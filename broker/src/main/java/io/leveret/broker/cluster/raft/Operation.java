@@ -2,10 +2,12 @@ package io.leveret.broker.cluster.raft;
 
 import io.leveret.broker.message.Decoder;
 import io.leveret.broker.message.Encoder;
+import io.leveret.broker.message.MalformedDataException;
 import io.microraft.MembershipChangeMode;
 import io.microraft.model.groupop.UpdateRaftGroupMembersOp;
 import io.microraft.model.log.LogEntry;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,7 +65,14 @@ record Operation(Kind kind, byte[] bytes) {
         .setMembers(List.copyOf(after.members()))
         .setVotingMembers(List.copyOf(after.voters()))
         .setEndpoint(Member.read(in))
-        .setMode(MembershipChangeMode.valueOf(in.getShortString()))
+        .setMode(mode(in.getShortString()))
         .build();
+  }
+
+  private static MembershipChangeMode mode(String name) {
+    return Stream.of(MembershipChangeMode.values())
+        .filter(mode -> mode.name().equals(name))
+        .findAny()
+        .orElseThrow(() -> new MalformedDataException("there is no such change of members"));
   }
 }

@@ -8,6 +8,7 @@ import io.leveret.broker.store.Changes;
 import io.leveret.broker.store.JournalOptions;
 import io.leveret.broker.store.SteppedJournal;
 import io.leveret.broker.store.disk.Disk;
+import io.microraft.model.groupop.UpdateRaftGroupMembersOp;
 import io.microraft.model.log.LogEntry;
 import io.microraft.model.log.RaftGroupMembersView;
 import io.microraft.model.log.SnapshotChunk;
@@ -54,12 +55,16 @@ public final class RaftLog implements RaftStore, AutoCloseable {
   private long lastIndex;
 
   public RaftLog(Disk disk, long cacheBytes) throws IOException {
-    this.journal =
-        new SteppedJournal(
-            disk,
-            new JournalOptions(
-                JournalOptions.DEFAULT_SEGMENT_BYTES, INDEX_BYTES, 0, new SecureRandom()));
-    this.entries = new Entries(journal, cacheBytes);
+    this(
+        disk,
+        cacheBytes,
+        new JournalOptions(
+            JournalOptions.DEFAULT_SEGMENT_BYTES, INDEX_BYTES, 0, new SecureRandom()));
+  }
+
+  RaftLog(Disk disk, long cacheBytes, JournalOptions options) throws IOException {
+    this.journal = new SteppedJournal(disk, options);
+    this.entries = new Entries(journal, cacheBytes, options.segmentBytes() / 4);
     this.origin = find(ORIGIN).map(Origin::read).orElse(null);
   }
 
@@ -76,7 +81,7 @@ public final class RaftLog implements RaftStore, AutoCloseable {
     journal.write(
         new Changes()
             .define(ORIGIN, cluster.writeTo(new Encoder()).toBytes())
-            .define(SELF, encode(self, self.equals(cluster.founder))));
+            .define(SELF, self.writeTo(new Encoder()).toBytes()));
     journal.sync();
     origin = cluster;
   }
@@ -132,7 +137,7 @@ public final class RaftLog implements RaftStore, AutoCloseable {
   }
 
   RestoredRaftState restore() throws IOException {
-    Decoder self = find(SELF).orElseThrow();
+    Member self = self().orElseThrow();
     Decoder term = find(TERM).orElse(null);
     Snapshot snapshot = find(SNAPSHOT).map(Snapshot::read).orElse(null);
     snapshotIndex = snapshot == null ? 0 : snapshot.index();
@@ -140,13 +145,14 @@ public final class RaftLog implements RaftStore, AutoCloseable {
     List<LogEntry> tail = entries.restoreAfter(snapshotIndex);
     lastIndex = snapshotIndex + tail.size();
     List<Member> founder = List.of(requireNonNull(origin).founder);
+    Membership initial = new Membership(0, founder, founder);
     return new RestoredRaftState(
         RaftCodec.MODELS
             .createRaftEndpointPersistentStateBuilder()
-            .setLocalEndpoint(Member.read(self))
-            .setVoting(self.getBoolean())
+            .setLocalEndpoint(self)
+            .setVoting(votes(self, snapshot == null ? initial : snapshot.membership(), tail))
             .build(),
-        new Membership(0, founder, founder).toView(),
+        initial.toView(),
         RaftCodec.MODELS
             .createRaftTermPersistentStateBuilder()
             .setTerm(term == null ? 0 : term.getInt())
@@ -156,10 +162,21 @@ public final class RaftLog implements RaftStore, AutoCloseable {
         tail);
   }
 
-  @Override
-  public void persistAndFlushLocalEndpoint(RaftEndpointPersistentState state) throws IOException {
-    define(SELF, encode((Member) state.getLocalEndpoint(), state.isVoting()));
+  private static boolean votes(Member self, Membership before, List<LogEntry> tail) {
+    return before.voters().contains(self)
+        || tail.stream()
+            .anyMatch(
+                entry ->
+                    entry.getOperation() instanceof UpdateRaftGroupMembersOp change
+                        && change.getVotingMembers().contains(self));
   }
+
+  /**
+   * Whether it votes is read from the entry or snapshot that says so, which is synced by now. A
+   * record of its own could disagree with those after a crash.
+   */
+  @Override
+  public void persistAndFlushLocalEndpoint(RaftEndpointPersistentState state) {}
 
   /** They are the founder alone, whom {@link #join} has stored. */
   @Override
@@ -210,10 +227,6 @@ public final class RaftLog implements RaftStore, AutoCloseable {
   @Override
   public void flush() throws IOException {
     journal.sync();
-  }
-
-  private static byte[] encode(Member self, boolean votes) {
-    return self.writeTo(new Encoder()).putBoolean(votes).toBytes();
   }
 
   private Optional<Decoder> find(String name) throws IOException {

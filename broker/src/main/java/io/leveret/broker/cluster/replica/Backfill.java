@@ -8,18 +8,19 @@ import io.leveret.broker.cluster.net.Peers;
 import io.leveret.broker.cluster.net.Topic;
 import io.leveret.broker.message.Decoder;
 import io.leveret.broker.message.Encoder;
+import io.leveret.broker.message.MalformedDataException;
 import io.leveret.broker.session.BrokerException;
+import io.leveret.broker.store.disk.Disk;
+import io.leveret.broker.store.disk.DiskFile;
 import io.leveret.broker.util.Text;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -36,7 +37,12 @@ public final class Backfill {
   private static final long ANSWER_SECONDS = 30;
   private static final long RETRY_NS = TimeUnit.SECONDS.toNanos(2);
 
-  private final Peers peers;
+  /** Puts a question to a peer, as {@link Peers#ask} does. */
+  public interface Asker {
+    CompletableFuture<Decoder> ask(String peer, Topic topic, Encoder question);
+  }
+
+  private final Asker peers;
   private final LongFunction<List<String>> holders;
   private @Nullable String lastTrouble;
   private long retryAtNs = System.nanoTime();
@@ -46,7 +52,7 @@ public final class Backfill {
    *
    * @param holders names the live peers that have applied an index, the best source first
    */
-  public Backfill(Peers peers, LongFunction<List<String>> holders) {
+  public Backfill(Asker peers, LongFunction<List<String>> holders) {
     this.peers = peers;
     this.holders = holders;
   }
@@ -60,7 +66,7 @@ public final class Backfill {
         for (Decoder in = ask(peer, Topic.ENTRIES, new Encoder().putLong(first)); in.hasMore(); ) {
           entries.add(in.getLongBytes());
         }
-      } catch (IOException e) {
+      } catch (IOException | MalformedDataException e) {
         LOG.log(DEBUG, "A peer gave no entries", e);
       }
       if (!entries.isEmpty()) {
@@ -75,63 +81,68 @@ public final class Backfill {
    * FolderSwap}, and tells whether all that worked.
    */
   @SuppressWarnings("FutureReturnValueIgnored") // A peer that misses the end gives the copy up.
-  boolean copy(long index, Path folder, long roomBytes, BooleanSupplier stopped)
-      throws IOException {
+  boolean copy(long index, Disk disk, long roomBytes, BooleanSupplier stopped) throws IOException {
     List<String> sources = holders.apply(index);
     if (sources.isEmpty() || System.nanoTime() - retryAtNs < 0) {
       return false;
     }
     String peer = sources.get(0);
     try {
-      Decoder listing = ask(peer, Topic.COPY, new Encoder().putByte(Donor.OPEN).putLong(index));
-      Map<String, Long> files = new LinkedHashMap<>();
-      while (listing.hasMore()) {
-        files.put(listing.getLongString(), listing.getLong());
-      }
-      if (files.values().stream().mapToLong(Long::longValue).sum() > roomBytes) {
-        throw new IOException("the disk has no room for it beside this node's own, in " + folder);
+      Map<String, Long> files =
+          files(ask(peer, Topic.COPY, new Encoder().putByte(Donor.OPEN).putLong(index)));
+      if (files.values().stream().mapToDouble(Long::doubleValue).sum() > roomBytes) {
+        throw new IOException(
+            "the disk has no room for it beside this node's own, in " + disk.describe(""));
       }
       LOG.log(INFO, "Copying the cluster's data from node '" + peer + "'");
-      Path into = FolderSwap.start(folder);
       for (Map.Entry<String, Long> file : files.entrySet()) {
-        download(peer, file.getKey(), file.getValue(), into, stopped);
+        download(peer, file.getKey(), file.getValue(), disk, stopped);
       }
-    } catch (IOException e) {
+    } catch (IOException | MalformedDataException e) {
       if (!stopped.getAsBoolean() && !Objects.equals(lastTrouble, e.getMessage())) {
         LOG.log(
             WARNING, "Cannot copy the cluster's data yet, and will try again: " + e.getMessage());
       }
       lastTrouble = e.getMessage();
       retryAtNs = System.nanoTime() + RETRY_NS;
-      FolderSwap.finish(folder);
+      FolderSwap.finish(disk);
       return false;
     } finally {
       peers.ask(peer, Topic.COPY, new Encoder().putByte(Donor.CLOSE));
     }
-    FolderSwap.commit(folder);
+    FolderSwap.commit(disk);
     return true;
   }
 
-  private void download(String peer, String name, long length, Path into, BooleanSupplier stopped)
+  private static Map<String, Long> files(Decoder listing) {
+    Map<String, Long> files = new LinkedHashMap<>();
+    do {
+      String name = listing.getLongString();
+      long length = listing.getLong();
+      if (!FolderSwap.isDataFile(name) || length < 0) {
+        throw new MalformedDataException("'" + Text.printable(name) + "' is no data file");
+      }
+      files.put(name, length);
+    } while (listing.hasMore());
+    return files;
+  }
+
+  private void download(String peer, String name, long length, Disk disk, BooleanSupplier stopped)
       throws IOException {
-    if (!FolderSwap.isDataFile(name)) {
-      throw new IOException("'" + Text.printable(name) + "' is no data file");
-    }
-    try (FileChannel file =
-        FileChannel.open(
-            into.resolve(name), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-      while (file.position() < length) {
+    try (DiskFile file = FolderSwap.create(disk, name)) {
+      for (long position = 0; position < length; ) {
         if (stopped.getAsBoolean()) {
           throw new IOException("this node is stopping");
         }
-        Encoder part =
-            new Encoder().putByte(Donor.READ).putLongString(name).putLong(file.position());
-        for (ByteBuffer bytes = ByteBuffer.wrap(ask(peer, Topic.COPY, part).getLongBytes());
-            bytes.hasRemaining(); ) {
-          file.write(bytes);
+        Encoder question = new Encoder().putByte(Donor.READ).putLongString(name).putLong(position);
+        byte[] part = ask(peer, Topic.COPY, question).getLongBytes();
+        if (part.length == 0 || part.length > length - position) {
+          throw new IOException(name + " does not have the length that was given for it");
         }
+        file.write(ByteBuffer.wrap(part), position);
+        position += part.length;
       }
-      file.force(false);
+      file.sync();
     }
   }
 

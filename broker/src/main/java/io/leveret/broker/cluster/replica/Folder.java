@@ -42,6 +42,7 @@ final class Folder implements AutoCloseable {
   private long next;
 
   Folder(Disk disk, JournalOptions options) throws IOException {
+    FolderSwap.finish(disk);
     this.disk = disk;
     this.journal = new SteppedJournal(disk, options);
     byte[] index = journal.definition(APPLIED);

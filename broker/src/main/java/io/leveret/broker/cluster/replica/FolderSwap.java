@@ -1,21 +1,19 @@
 package io.leveret.broker.cluster.replica;
 
-import io.leveret.broker.store.disk.LocalDisk;
+import io.leveret.broker.store.disk.Disk;
+import io.leveret.broker.store.disk.DiskFile;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.regex.Pattern;
 
 /**
- * Puts a downloaded copy in the place of a folder's data. Each phase has a name on disk, so the
+ * Puts a downloaded copy in the place of a folder's data. An empty file names the phase, so the
  * next start finishes what a crash cut short.
  */
 final class FolderSwap {
-  private static final String DOWNLOADING = "copy-downloading";
+  private static final String COPY_OF = "copy-of-";
   private static final String CLEARING = "copy-complete";
   private static final String MOVING = "copy-moving";
-  private static final Pattern DATA_FILE = Pattern.compile("(journal|stream|spare)-[\\w.-]+");
+  private static final Pattern DATA_FILE = Pattern.compile("(journal|stream|spare)-[\\w.-]{1,100}");
 
   private FolderSwap() {}
 
@@ -23,51 +21,53 @@ final class FolderSwap {
     return DATA_FILE.matcher(name).matches();
   }
 
-  /** Returns an empty folder to download into. */
-  static Path start(Path folder) throws IOException {
-    deleteTree(folder.resolve(DOWNLOADING));
-    return Files.createDirectory(folder.resolve(DOWNLOADING));
+  /** Creates the file to download a data file into. */
+  static DiskFile create(Disk disk, String name) throws IOException {
+    return disk.open(COPY_OF + name);
   }
 
   /** From now on the download, whose files must be synced, is the node's data. */
-  static void commit(Path folder) throws IOException {
-    LocalDisk.sync(folder.resolve(DOWNLOADING));
-    advance(folder, DOWNLOADING, CLEARING);
+  static void commit(Disk disk) throws IOException {
+    disk.sync();
+    disk.open(CLEARING).close();
   }
 
-  /** Carries out a committed swap, and drops any other. The folder's files must be closed. */
-  static void finish(Path folder) throws IOException {
-    deleteTree(folder.resolve(DOWNLOADING));
-    if (Files.exists(folder.resolve(CLEARING))) {
-      for (String name : LocalDisk.list(folder)) {
-        if (isDataFile(name)) {
-          Files.delete(folder.resolve(name));
-        }
-      }
-      LocalDisk.sync(folder);
-      advance(folder, CLEARING, MOVING);
+  /**
+   * Carries out a committed swap, for which the folder's files must be closed, or drops any other.
+   */
+  static void finish(Disk disk) throws IOException {
+    if (disk.list().contains(CLEARING)) {
+      clear(disk);
     }
-    Path moving = folder.resolve(MOVING);
-    if (Files.exists(moving)) {
-      for (String name : LocalDisk.list(moving)) {
-        Files.move(moving.resolve(name), folder.resolve(name), StandardCopyOption.ATOMIC_MOVE);
+    if (disk.list().contains(MOVING)) {
+      move(disk);
+    }
+    for (String name : disk.list()) {
+      if (name.startsWith(COPY_OF)) {
+        disk.delete(name);
       }
-      Files.delete(moving);
-      LocalDisk.sync(folder);
     }
   }
 
-  private static void advance(Path folder, String from, String to) throws IOException {
-    Files.move(folder.resolve(from), folder.resolve(to), StandardCopyOption.ATOMIC_MOVE);
-    LocalDisk.sync(folder);
+  private static void clear(Disk disk) throws IOException {
+    disk.sync();
+    for (String name : disk.list()) {
+      if (isDataFile(name)) {
+        disk.delete(name);
+      }
+    }
+    disk.sync();
+    disk.rename(CLEARING, MOVING);
   }
 
-  private static void deleteTree(Path flat) throws IOException {
-    if (Files.exists(flat)) {
-      for (String name : LocalDisk.list(flat)) {
-        Files.delete(flat.resolve(name));
+  private static void move(Disk disk) throws IOException {
+    disk.sync();
+    for (String name : disk.list()) {
+      if (name.startsWith(COPY_OF)) {
+        disk.rename(name, name.substring(COPY_OF.length()));
       }
-      Files.delete(flat);
     }
+    disk.sync();
+    disk.delete(MOVING); // The journal syncs the folder as it opens, before any later download.
   }
 }

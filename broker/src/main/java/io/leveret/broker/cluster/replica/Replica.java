@@ -5,7 +5,6 @@ import io.leveret.broker.store.JournalOptions;
 import io.leveret.broker.store.disk.Disk;
 import io.leveret.broker.util.OwnedThreads;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
@@ -35,7 +34,6 @@ public final class Replica implements AutoCloseable {
 
   private record Waiting(long index, long serial, Runnable work, CompletableFuture<?> done) {}
 
-  private final Path path;
   private final JournalOptions options;
   private final RaftLog log;
   private final Backfill backfill;
@@ -56,19 +54,12 @@ public final class Replica implements AutoCloseable {
    * @param failed hears, on any thread, why the folder can no longer be kept
    */
   public Replica(
-      Path path,
-      Disk disk,
-      JournalOptions options,
-      RaftLog log,
-      Backfill backfill,
-      Consumer<Throwable> failed)
+      Disk disk, JournalOptions options, RaftLog log, Backfill backfill, Consumer<Throwable> failed)
       throws IOException {
-    this.path = path;
     this.options = options;
     this.log = log;
     this.backfill = backfill;
     this.failed = failed;
-    FolderSwap.finish(path);
     this.folder = new Folder(disk, options);
   }
 
@@ -176,9 +167,11 @@ public final class Replica implements AutoCloseable {
     }
     if (entries.isEmpty()
         && backfill.copy(
-            folder.next(), path, folder.disk.freeBytes() - options.minFreeBytes(), () -> stopped)) {
+            folder.next(),
+            folder.disk,
+            folder.disk.freeBytes() - options.minFreeBytes(),
+            () -> stopped)) {
       folder.close();
-      FolderSwap.finish(path);
       folder = new Folder(folder.disk, options);
       return true;
     }

@@ -2,14 +2,13 @@ package io.leveret.broker.cluster.replica;
 
 import io.leveret.broker.message.Decoder;
 import io.leveret.broker.message.Encoder;
+import io.leveret.broker.message.MalformedDataException;
 import io.leveret.broker.store.Changes;
 import io.leveret.broker.store.StreamStep;
-import io.leveret.broker.util.Bytes;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * Changes that every replica applies whole, and their form as log entries: a large round takes
@@ -62,8 +61,10 @@ record Round(List<StreamStep> steps, Changes changes) {
       }
       in.flip();
     }
+    byte[] encodedSteps = new Decoder(in).getLongBytes();
+    in.position(in.position() + Integer.BYTES + encodedSteps.length);
     List<StreamStep> steps = new ArrayList<>();
-    for (Decoder encoded = new Decoder(Bytes.take(in, in.getInt())); encoded.hasMore(); ) {
+    for (Decoder encoded = new Decoder(encodedSteps); encoded.hasMore(); ) {
       steps.add(read(encoded));
     }
     return new Round(steps, new Changes().addEncoded(in));
@@ -85,11 +86,10 @@ record Round(List<StreamStep> steps, Changes changes) {
   private static StreamStep read(Decoder in) {
     long stream = in.getLong();
     return switch (in.getByte()) {
-      case APPEND ->
-          new StreamStep.Append(
-              stream, in.getLong(), Stream.generate(in::getLong).limit(in.getInt()).toList());
+      case APPEND -> new StreamStep.Append(stream, in.getLong(), in.getList(Decoder::getLong));
       case TRIM -> new StreamStep.Trim(stream, in.getLong(), in.getLong(), in.getLong());
-      default -> new StreamStep.Delete(stream);
+      case DELETE -> new StreamStep.Delete(stream);
+      default -> throw new MalformedDataException("there is no such step of a stream");
     };
   }
 }
