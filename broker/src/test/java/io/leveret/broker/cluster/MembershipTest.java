@@ -12,6 +12,7 @@ import com.rabbitmq.client.Channel;
 import io.leveret.broker.Broker;
 import io.leveret.broker.message.Encoder;
 import io.leveret.broker.session.SubscriptionSpec;
+import io.leveret.broker.settings.Settings;
 import io.leveret.broker.settings.StartupException;
 import io.leveret.broker.testing.Amqp.Inbox;
 import io.leveret.broker.testing.Local;
@@ -29,12 +30,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Nodes come, go and are refused. */
 class MembershipTest {
@@ -46,6 +47,8 @@ class MembershipTest {
           100_000,
           "x-max-length-bytes",
           300_000);
+
+  private static final String NO_ROOM = "1000000GB";
 
   @RegisterExtension final TestCluster cluster = new TestCluster();
 
@@ -107,14 +110,17 @@ class MembershipTest {
   }
 
   @Test
-  void aMinorityConfirmsNothingUntilASecondNodeIsBack() throws Exception {
+  void aMinorityAnswersNothingUntilASecondNodeIsBackAndThenGivesTheTrueResults() throws Exception {
     cluster.form();
     Channel channel = cluster.channel("a");
     declare(channel, "q");
-    channel.confirmSelect();
+    confirm(channel, "q", "purged", "purged too");
+    Local local = cluster.local("a");
     cluster.stop("b");
     cluster.stop("c");
 
+    // The leader still carries this out, and its next term commits it.
+    CompletableFuture<Long> purged = local.session.purgeQueue("q");
     send(channel, "q", "held");
 
     await().until(() -> cluster.members().stream().noneMatch(MemberView::leads));
@@ -122,6 +128,31 @@ class MembershipTest {
     cluster.start("c");
     channel.waitForConfirmsOrDie(60_000);
     assertThat(drain(channel, "q")).containsExactly("held");
+    assertThat(purged.get()).isEqualTo(2);
+  }
+
+  @Test
+  void aFolderThatHasLostDataIsRefusedOrElseItsNodeHandsOverTheLead() throws Exception {
+    cluster.form();
+    cluster.stop("b");
+    declare(cluster.channel("a"), "q");
+    cluster.stop("c");
+    try (Stream<Path> files = Files.list(cluster.folder("c"))) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        Files.delete(file);
+      }
+    }
+    Map<String, String> beside = cluster.settings("c");
+    beside.put("cluster.nodes", "a=%s,c=%s".formatted(cluster.address("a"), cluster.address("c")));
+    assertRefused(
+        beside, Map.of("disk.free.limit", NO_ROOM), "its data folder is older than it was");
+    cluster.stop("a");
+
+    // Nobody remembers that now. Only its log can win, and it has no room for a copy.
+    cluster.start("b");
+    cluster.with("disk.free.limit", NO_ROOM).start("c");
+    await().until(() -> cluster.leader().equals("b"));
+    assertThat(cluster.channel("b").messageCount("q")).isZero();
   }
 
   @Test
@@ -264,12 +295,20 @@ class MembershipTest {
     cluster.list("d");
     cluster.start("d");
     cluster.awaitVoters("a", "b", "c", "d");
+    Channel channel = cluster.channel("a");
+    channel.confirmSelect();
     cluster.stop("c");
-    cluster.broker("a").cluster().orElseThrow().remove("c").join();
+    cluster.stop("d");
+    send(channel, "q", "on three of four");
+    await().until(() -> cluster.members().stream().noneMatch(MemberView::leads));
+    assertThatThrownBy(() -> channel.waitForConfirms(1)).isInstanceOf(TimeoutException.class);
+    cluster.start("d");
+    channel.waitForConfirmsOrDie(60_000);
+    cluster.broker(cluster.leader()).cluster().orElseThrow().remove("c").join();
     cluster.awaitVoters("a", "b", "d");
     cluster.stop("a");
 
-    assertThat(drain(cluster.channel("d"), "q")).containsExactly("kept");
+    assertThat(drain(cluster.channel("d"), "q")).containsExactly("kept", "on three of four");
     assertThatThrownBy(() -> cluster.broker(cluster.leader()).cluster().orElseThrow().remove("d"))
         .hasMessageContaining("only 1 of 2 nodes would be running");
     assertThatThrownBy(() -> cluster.start("c"))
@@ -344,26 +383,15 @@ class MembershipTest {
   }
 
   @Test
-  void nodesSpeakTlsAndLeaveNoThreadBehind(@TempDir Path keys) throws Exception {
-    Path store = keys.resolve("node.p12");
-    Process keytool =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
-                "-genkeypair",
-                "-keyalg",
-                "EC",
-                "-dname",
-                "CN=node",
-                "-keystore",
-                store.toString(),
-                "-storepass",
-                "secret")
-            .start();
-    assertThat(keytool.waitFor()).isZero();
-    cluster
-        .with("tls.keystore", store.toString())
-        .with("tls.password", "secret")
-        .with("amqp.tls.port", "0");
+  void tlsIsOnUnlessTheNodesAreOnLoopback() {
+    Map<String, String> settings = cluster.settings("a");
+    assertThat(ClusterOptions.from(Settings.load(settings)).orElseThrow().tls()).isFalse();
+    settings.put("cluster.nodes", "a=192.0.2.1:7001");
+    assertThat(ClusterOptions.from(Settings.load(settings)).orElseThrow().tls()).isTrue();
+  }
+
+  @Test
+  void nodesSpeakTlsAndLeaveNoThreadBehind() throws Exception {
     cluster.with("cluster.tls", "true").form();
     Channel channel = cluster.channel("b");
     declare(channel, "q");

@@ -81,7 +81,7 @@ public final class FaultyDisk implements Disk {
   }
 
   /** Makes a sync do nothing whenever the test says so, as if it were not in the code. */
-  void skipSyncs(BooleanSupplier test) {
+  public void skipSyncs(BooleanSupplier test) {
     skipsSync = test;
   }
 

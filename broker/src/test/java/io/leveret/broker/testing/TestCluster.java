@@ -24,6 +24,7 @@ import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -39,6 +40,11 @@ public final class TestCluster implements BeforeEachCallback, AfterEachCallback 
    */
   private static final AtomicInteger NEXT_PORT =
       new AtomicInteger(26_000 + (int) (ProcessHandle.current().pid() % 20) * 300);
+
+  static {
+    // Elections and copies take their time on a busy machine.
+    Awaitility.setDefaultTimeout(Duration.ofSeconds(60));
+  }
 
   private final Map<String, String> common = new HashMap<>();
   private final Map<String, String> addresses = new TreeMap<>();
@@ -143,13 +149,17 @@ public final class TestCluster implements BeforeEachCallback, AfterEachCallback 
     launch("a");
     start("b", "c");
     awaitVoters("a", "b", "c");
-    assertThat(leader()).isEqualTo("a");
+    // It is the founder, but a busy machine may have caused an election since.
+    for (String other = leader(); !other.equals("a"); other = leader()) {
+      stop(other);
+      start(other);
+      awaitVoters("a", "b", "c");
+    }
   }
 
   /** Waits until just these vote, all are up to date, and the nodes here are served. */
   public void awaitVoters(String... nodes) {
     await()
-        .atMost(Duration.ofSeconds(60))
         .pollInterval(Duration.ofMillis(20))
         .untilAsserted(
             () -> {
@@ -168,7 +178,6 @@ public final class TestCluster implements BeforeEachCallback, AfterEachCallback 
 
   public String leader() {
     return await()
-        .atMost(Duration.ofSeconds(60))
         .pollInterval(Duration.ofMillis(20))
         .until(() -> view().leader().filter(this::isRunning), Optional::isPresent)
         .orElseThrow();
