@@ -15,6 +15,6 @@ on_exit "as_postgres $bin/pg_ctl -s -D $WORK/postgres/data -m immediate stop"
 
 # Runs integration tests: test_on SERVER CLASSES [MAVEN OPTION...]
 test_on() {
-  mvn -B --no-transfer-progress -pl "${MODULE:-ear}" -am verify -Dtest=none -Dsurefire.failIfNoSpecifiedTests=false \
+  mvn -B --no-transfer-progress -pl "${MODULE:-ear}" -am verify -Dmaven.javadoc.skip -Dtest=none -Dsurefire.failIfNoSpecifiedTests=false \
     -Dfailsafe.failIfNoSpecifiedTests=false -Dit.server="$1" -Dit.test="$2" -Dit.postgres.port="$port" "${@:3}"
 }

@@ -1,8 +1,8 @@
 # Sourced by the suites of bridges and shovels, which set $management to Leveret's management port.
 source "$(dirname "${BASH_SOURCE[0]}")/tools.sh"
-need curl jq
+need curl jq procps
 
-classpath=jms-bridge/client/target/leveret-jms-client.jar:$HOME/.m2/repository/jakarta/jms/jakarta.jms-api/3.1.0/jakarta.jms-api-3.1.0.jar
+classpath=jms-bridge/client/target/leveret-jms-client.jar:$(echo bench/remote-load/target/lib/jakarta.jms-api-*.jar)
 javac -d "$WORK" -cp "$classpath" .ci/clients/Numbers.java
 numbers() { java -XX:TieredStopAtLevel=1 -cp "$WORK:$classpath" Numbers "$@"; }
 
