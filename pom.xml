@@ -14,13 +14,16 @@
     <module>broker</module>
     <module>jms-bridge</module>
     <module>jms-bridge/client</module>
+    <module>junit</module>
     <module>adapter</module>
     <module>server-config</module>
     <module>ear</module>
     <module>javax</module>
+    <module>checks</module>
     <module>bench</module>
     <module>bench/faults</module>
     <module>bench/jms-load</module>
+    <module>bench/mdb-load</module>
     <module>bench/remote-load</module>
   </modules>
 
@@ -28,6 +31,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
+    <notices.file>${project.build.directory}/THIRD-PARTY-NOTICES.txt</notices.file>
+    <uplot.version>1.6.30</uplot.version>
   </properties>
 
   <dependencyManagement>
@@ -109,11 +114,84 @@
         <plugin><artifactId>maven-install-plugin</artifactId><version>3.1.4</version></plugin>
         <plugin><artifactId>maven-jar-plugin</artifactId><version>3.4.2</version></plugin>
         <plugin><artifactId>maven-resources-plugin</artifactId><version>3.3.1</version></plugin>
-        <plugin><artifactId>maven-shade-plugin</artifactId><version>3.6.1</version></plugin>
         <plugin><artifactId>maven-site-plugin</artifactId><version>3.21.0</version></plugin>
         <plugin><artifactId>maven-war-plugin</artifactId><version>3.4.0</version></plugin>
         <plugin><artifactId>maven-surefire-plugin</artifactId><version>3.5.2</version></plugin>
         <plugin><artifactId>maven-failsafe-plugin</artifactId><version>3.5.2</version></plugin>
+        <plugin><artifactId>maven-assembly-plugin</artifactId><version>3.7.1</version></plugin>
+        <plugin>
+          <artifactId>maven-shade-plugin</artifactId>
+          <version>3.6.1</version>
+          <configuration><createDependencyReducedPom>false</createDependencyReducedPom></configuration>
+        </plugin>
+
+        <!-- A module that names one of these three gets sources, Javadoc, or notices to pack. -->
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.3.1</version>
+          <executions>
+            <execution>
+              <goals><goal>jar-no-fork</goal></goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.11.2</version>
+          <configuration>
+            <show>public</show>
+            <doclint>none</doclint>
+            <quiet>true</quiet>
+            <use>false</use>
+            <bottom>${project.name} ${project.version}</bottom>
+            <detectJavaApiLink>false</detectJavaApiLink>
+            <!-- Other types come from the jar: JDK 17's javadoc fails on a source that nests one in a record. -->
+            <additionalOptions>-sourcepath none</additionalOptions>
+            <additionalDependencies>
+              <dependency>
+                <groupId>io.leveret</groupId>
+                <artifactId>${project.artifactId}</artifactId>
+                <version>${project.version}</version>
+              </dependency>
+            </additionalDependencies>
+            <additionalJOptions>
+              <option>-J-XX:TieredStopAtLevel=1</option>
+              <option>-J-XX:+UseSerialGC</option>
+            </additionalJOptions>
+          </configuration>
+          <executions>
+            <execution>
+              <phase>verify</phase>
+              <goals><goal>jar</goal></goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>exec-maven-plugin</artifactId>
+          <version>3.5.0</version>
+          <executions>
+            <execution>
+              <id>notices</id>
+              <phase>prepare-package</phase>
+              <goals><goal>exec</goal></goals>
+              <configuration>
+                <executable>${java.home}/bin/java</executable>
+                <classpathScope>runtime</classpathScope>
+                <arguments>
+                  <argument>-XX:TieredStopAtLevel=1</argument>
+                  <argument>${maven.multiModuleProjectDirectory}/notices/Notices.java</argument>
+                  <argument>${notices.file}</argument>
+                  <argument>${maven.multiModuleProjectDirectory}/notices</argument>
+                  <argument>${settings.localRepository}</argument>
+                  <classpath/>
+                  <!-- The console's charts are unpacked into the broker, and so on no class path. -->
+                  <argument>${settings.localRepository}/org/webjars/npm/uplot/${uplot.version}/uplot-${uplot.version}.jar</argument>
+                </arguments>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
       </plugins>
     </pluginManagement>
     <plugins>

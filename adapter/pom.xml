@@ -47,10 +47,10 @@
 
   <build>
     <plugins>
+      <plugin><artifactId>maven-source-plugin</artifactId></plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
-        <version>3.5.0</version>
         <executions>
           <execution>
             <id>generate-setting-properties</id>
@@ -81,7 +81,6 @@
             <goals><goal>shade</goal></goals>
             <configuration>
               <outputFile>${project.build.directory}/microraft-with-logging.jar</outputFile>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
                 <includes><include>io.microraft:*</include><include>org.slf4j:*</include></includes>
                 <excludes><exclude>io.leveret:*</exclude></excludes>
@@ -98,7 +97,6 @@
       </plugin>
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
-        <version>3.7.1</version>
         <executions>
           <execution>
             <phase>package</phase>

@@ -12,6 +12,11 @@
   <name>Leveret benchmarks</name>
   <description>Load generators. They share no code with the broker, and treat every broker alike.</description>
 
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
   <build>
     <finalName>leveret-bench</finalName>
   </build>

@@ -111,6 +111,29 @@
 
   <build>
     <plugins>
+      <plugin><artifactId>maven-source-plugin</artifactId></plugin>
+      <plugin><groupId>org.codehaus.mojo</groupId><artifactId>exec-maven-plugin</artifactId></plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <!-- The public API, as docs/embedding.md lists it. -->
+          <sourceFileIncludes>
+            <include>**/Broker.java</include>
+            <include>**/StartupException.java</include>
+            <include>**/BrokerException.java</include>
+            <include>**/ReplyCode.java</include>
+            <include>**/RetryPolicy.java</include>
+            <include>**/Administration.java</include>
+            <include>**/Edit.java</include>
+            <include>**/Account.java</include>
+            <include>**/User.java</include>
+            <include>**/PasswordHash.java</include>
+            <include>**/QueueType.java</include>
+            <include>**/ClusterNode.java</include>
+            <include>**/MemberView.java</include>
+          </sourceFileIncludes>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
@@ -123,9 +146,15 @@
                 <artifactItem>
                   <groupId>org.webjars.npm</groupId>
                   <artifactId>uplot</artifactId>
-                  <version>1.6.30</version>
-                  <includes>**/uPlot.iife.min.js,**/uPlot.min.css</includes>
-                  <fileMappers><org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/></fileMappers>
+                  <version>${uplot.version}</version>
+                  <includes>**/uPlot.iife.min.js,**/uPlot.min.css,**/LICENSE</includes>
+                  <fileMappers>
+                    <org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>
+                    <org.codehaus.plexus.components.io.filemappers.RegExpFileMapper>
+                      <pattern>^LICENSE$</pattern>
+                      <replacement>uPlot.LICENSE</replacement>
+                    </org.codehaus.plexus.components.io.filemappers.RegExpFileMapper>
+                  </fileMappers>
                 </artifactItem>
               </artifactItems>
               <outputDirectory>${project.build.outputDirectory}/io/leveret/broker/management/console</outputDirectory>
@@ -145,7 +174,6 @@
           <execution>
             <goals><goal>shade</goal></goals>
             <configuration>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
               <outputFile>${project.build.directory}/leveret-broker.jar</outputFile>
               <filters>
                 <filter>
@@ -158,10 +186,17 @@
                     <exclude>META-INF/native-image/**</exclude>
                     <exclude>META-INF/maven/**</exclude>
                     <exclude>META-INF/DEPENDENCIES</exclude>
+                    <!-- One library's would hide the others', and pass for Leveret's. The notices have them all. -->
+                    <exclude>META-INF/*LICENSE*</exclude>
+                    <exclude>META-INF/NOTICE*</exclude>
                   </excludes>
                 </filter>
               </filters>
               <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/THIRD-PARTY-NOTICES.txt</resource>
+                  <file>${notices.file}</file>
+                </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>io.leveret.broker.Main</mainClass>
                   <manifestEntries>

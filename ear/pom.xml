@@ -14,6 +14,8 @@
   <description>The example as a WAR and an EAR, and the tests that run in a server.</description>
 
   <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
     <!-- The server injects these fields. -->
     <errorprone>-Xplugin:ErrorProne -XepOpt:NullAway:ExcludedFieldAnnotations=jakarta.inject.Inject,jakarta.annotation.Resource</errorprone>
   </properties>
@@ -92,7 +94,6 @@
       </plugin>
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
-        <version>3.7.1</version>
         <executions>
           <execution>
             <phase>package</phase>

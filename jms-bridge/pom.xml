@@ -65,4 +65,23 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin><artifactId>maven-source-plugin</artifactId></plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <!-- The public API, as docs/embedding.md lists it. -->
+          <sourceFileIncludes>
+            <include>**/LeveretConnectionFactory.java</include>
+            <include>**/RemoteConnectionFactory.java</include>
+            <include>**/LeveretInitialContextFactory.java</include>
+            <include>**/LeveretQueue.java</include>
+            <include>**/LeveretTopic.java</include>
+          </sourceFileIncludes>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

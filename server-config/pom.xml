@@ -117,6 +117,7 @@
   <build>
     <finalName>leveret-server</finalName>
     <plugins>
+      <plugin><artifactId>maven-source-plugin</artifactId></plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>

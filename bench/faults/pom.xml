@@ -13,6 +13,11 @@
   <name>Leveret cluster fault test</name>
   <description>Breaks a real cluster under load, and checks what its clients saw. bench/faults/run starts it.</description>
 
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.rabbitmq</groupId>

@@ -14,6 +14,11 @@
   <name>Leveret JMS benchmark</name>
   <description>Portable JMS workloads: they name no provider, and use the server's default.</description>
 
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>jakarta.platform</groupId>

@@ -13,6 +13,11 @@
   <name>Leveret remote JMS benchmark</name>
   <description>Portable JMS workloads for a program outside the broker. JNDI names the provider.</description>
 
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>jakarta.jms</groupId>

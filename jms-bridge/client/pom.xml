@@ -32,6 +32,25 @@
     <finalName>leveret-jms-client</finalName>
     <plugins>
       <plugin>
+        <!-- An empty jar, which the shade plugin fills. -->
+        <artifactId>maven-source-plugin</artifactId>
+        <configuration><forceCreation>true</forceCreation></configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <sourcepath>${project.basedir}/../src/main/java</sourcepath>
+          <!-- The public API, as docs/embedding.md lists it. -->
+          <sourceFileIncludes>
+            <include>**/LeveretConnectionFactory.java</include>
+            <include>**/RemoteConnectionFactory.java</include>
+            <include>**/LeveretInitialContextFactory.java</include>
+            <include>**/LeveretQueue.java</include>
+            <include>**/LeveretTopic.java</include>
+          </sourceFileIncludes>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration><forceCreation>true</forceCreation></configuration>
       </plugin>
@@ -49,7 +68,7 @@
           <execution>
             <goals><goal>shade</goal></goals>
             <configuration>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <createSourcesJar>true</createSourcesJar>
               <artifactSet>
                 <includes>
                   <include>io.leveret:*</include>

@@ -8,6 +8,10 @@
       <source>${project.build.directory}/ra.xml</source>
       <outputDirectory>META-INF</outputDirectory>
     </file>
+    <file>
+      <source>${notices.file}</source>
+      <outputDirectory>META-INF</outputDirectory>
+    </file>
     <file><source>${project.build.directory}/microraft-with-logging.jar</source></file>
   </files>
   <dependencySets>
