@@ -1,7 +1,10 @@
 package io.leveret.adapter;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.leveret.adapter.backend.Backend;
 import io.leveret.adapter.backend.BackendHolder;
+import io.leveret.adapter.backend.Guest;
 import io.leveret.adapter.inflow.Activation;
 import io.leveret.adapter.inflow.LeveretActivationSpec;
 import io.leveret.broker.settings.StartupException;
@@ -14,11 +17,15 @@ import jakarta.resource.spi.ResourceAdapterInternalException;
 import jakarta.resource.spi.UnavailableException;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;
 import jakarta.resource.spi.work.WorkManager;
+import java.io.Serializable;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.Map;
+import java.util.Set;
 import java.util.Timer;
 import java.util.TimerTask;
+import java.util.TreeMap;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +36,7 @@ public final class LeveretResourceAdapter extends SettingProperties
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = System.getLogger(LeveretResourceAdapter.class.getName());
   private static final long TIMEOUT_CHECK_MS = 1_000;
+  private static final Set<LeveretResourceAdapter> STARTED = ConcurrentHashMap.newKeySet();
 
   private final transient Map<Endpoint, Activation> activations = new ConcurrentHashMap<>();
   private transient volatile @Nullable Running running;
@@ -37,11 +45,24 @@ public final class LeveretResourceAdapter extends SettingProperties
 
   private record Endpoint(MessageEndpointFactory factory, ActivationSpec spec) {}
 
+  /** What a serialized connection factory keeps of its adapter: a digest of the settings. */
+  private record StandIn(UUID settings) implements Serializable {
+    private Object readResolve() {
+      return STARTED.stream()
+          .filter(adapter -> adapter.writeReplace().equals(this))
+          .findAny()
+          .orElseGet(LeveretResourceAdapter::new);
+    }
+  }
+
   @Override
   public synchronized void start(BootstrapContext context) throws ResourceAdapterInternalException {
-    if (running != null) {
-      return;
+    if (running == null) {
+      Guest.run(() -> begin(context));
     }
+  }
+
+  private void begin(BootstrapContext context) throws ResourceAdapterInternalException {
     Timer timer;
     try {
       timer = context.createTimer();
@@ -52,6 +73,7 @@ public final class LeveretResourceAdapter extends SettingProperties
     try {
       SharedBroker broker = SharedBroker.acquire(given());
       running = new Running(broker, context.getWorkManager(), timer);
+      STARTED.add(this);
       timer.schedule(
           new TimerTask() {
             @Override
@@ -79,6 +101,7 @@ public final class LeveretResourceAdapter extends SettingProperties
       stopping.broker().mdbs().removeAll(activations.values());
       activations.clear();
       running = null;
+      STARTED.remove(this);
       stopping.timer().cancel();
       SharedBroker.release(stopping.broker());
     }
@@ -129,6 +152,10 @@ public final class LeveretResourceAdapter extends SettingProperties
       throw new UnavailableException("Leveret is not running");
     }
     return current;
+  }
+
+  private Object writeReplace() {
+    return new StandIn(UUID.nameUUIDFromBytes(new TreeMap<>(given()).toString().getBytes(UTF_8)));
   }
 
   // The specification asks for both to be declared. Two instances have separate lives.

@@ -6,19 +6,33 @@ final class Netty {
 
   private Netty() {}
 
+  static void load() {
+    try {
+      loadWithoutFlightRecorder();
+      loadForTheFinalizer("io.netty.buffer.AdaptivePoolingAllocator");
+      loadForTheFinalizer("io.netty.util.concurrent.ConcurrentSkipListIntObjMultimap");
+    } catch (ClassNotFoundException e) {
+      throw new IllegalStateException("The RAR lacks the Netty that it was built with", e);
+    }
+  }
+
   /**
    * Netty leaves a listener with the JVM's flight recorder, which would keep the RAR's classes for
    * ever. It reads the switch once, so the server's other copies of Netty keep their default.
    */
-  static void loadWithoutFlightRecorder() {
+  private static void loadWithoutFlightRecorder() throws ClassNotFoundException {
     if (System.getProperties().putIfAbsent(FLIGHT_RECORDER, "false") == null) {
       try {
         Class.forName("io.netty.util.internal.PlatformDependent");
-      } catch (ClassNotFoundException e) {
-        throw new IllegalStateException("The RAR has no Netty", e);
       } finally {
         System.clearProperty(FLIGHT_RECORDER);
       }
     }
+  }
+
+  /** A finalizer frees Netty's direct memory, when the server has closed the RAR's jars. */
+  private static void loadForTheFinalizer(String outerClass) throws ClassNotFoundException {
+    Class<?>[] unused =
+        Class.forName(outerClass, false, Netty.class.getClassLoader()).getDeclaredClasses();
   }
 }

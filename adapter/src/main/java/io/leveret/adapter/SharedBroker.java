@@ -10,11 +10,13 @@ import io.leveret.broker.settings.Settings;
 import io.leveret.broker.settings.StartupException;
 import io.leveret.jms.message.AllowedClasses;
 import io.leveret.jms.xa.ResourceManager;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * annotation, without the configured properties, and they must all reach the same broker.
  */
 final class SharedBroker {
+  private static final Logger LOG = System.getLogger(SharedBroker.class.getName());
   private static final Map<Object, SharedBroker> RUNNING = new LinkedHashMap<>();
 
   /** A cluster's node has both this and {@link #remote}. */
@@ -42,7 +45,7 @@ final class SharedBroker {
       mdbs = ConcurrentHashMap.newKeySet();
       backend = remote.backend();
     } else {
-      Netty.loadWithoutFlightRecorder();
+      Netty.load();
       broker = Broker.start(settings);
       try {
         remote = RemoteBroker.behind(broker, settings, allowed).orElse(null);
@@ -86,8 +89,8 @@ final class SharedBroker {
   }
 
   /**
-   * Joins the broker at the same address or data folder, or given no settings any broker, or starts
-   * one.
+   * Joins the broker at the same address and login or in the same data folder, or given no settings
+   * any broker, or starts one.
    */
   static synchronized SharedBroker acquire(Map<String, String> given) {
     SharedBroker shared;
@@ -95,8 +98,12 @@ final class SharedBroker {
       shared = RUNNING.values().iterator().next();
     } else {
       Settings settings = Settings.load(given);
-      Optional<String> address = settings.find(Setting.REMOTE_ADDRESS);
-      Object place = address.isPresent() ? address.get() : settings.get(Setting.DATA_DIR);
+      Object place =
+          settings.find(Setting.REMOTE_ADDRESS).isEmpty()
+              ? settings.get(Setting.DATA_DIR)
+              : Stream.of(Setting.REMOTE_ADDRESS, Setting.REMOTE_USER, Setting.REMOTE_PASSWORD)
+                  .map(settings::find)
+                  .toList();
       shared = RUNNING.computeIfAbsent(place, first -> new SharedBroker(settings).start());
     }
     shared.users++;
@@ -116,9 +123,14 @@ final class SharedBroker {
 
   /** Does what is due about once a second. */
   void tick() {
-    backend.resourceManager().rollBackOverdue();
-    if (remote != null) {
-      remote.catchUp();
+    try {
+      backend.resourceManager().rollBackOverdue();
+      if (remote != null) {
+        remote.catchUp();
+      }
+    } catch (RuntimeException | Error e) {
+      // It would end the timer. The heap is shared with applications that may fill it for a moment.
+      LOG.log(Level.WARNING, "Transactions could not be looked after, until the next second", e);
     }
   }
 

@@ -1,5 +1,6 @@
 package io.leveret.adapter;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,7 +9,9 @@ import io.leveret.broker.settings.Setting;
 import io.leveret.jms.destination.LeveretQueue;
 import io.leveret.jms.destination.LeveretTopic;
 import jakarta.jms.Connection;
+import jakarta.jms.ConnectionFactory;
 import jakarta.jms.DeliveryMode;
+import jakarta.jms.JMSContext;
 import jakarta.jms.JMSSecurityException;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Queue;
@@ -19,6 +22,10 @@ import jakarta.resource.spi.UnavailableException;
 import jakarta.resource.spi.security.PasswordCredential;
 import java.beans.Introspector;
 import java.beans.PropertyDescriptor;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
@@ -132,6 +139,24 @@ class AdapterTest {
     assertThat(factory.matchManagedConnections(Set.of(pooled), null, null)).isNull();
     assertThat(factory.getInvalidConnections(Set.of(pooled))).containsExactly(pooled);
     pooled.destroy();
+  }
+
+  @Test
+  void aFactoryNeedsNoPoolAndWorksAfterSerializationWhichLeavesOutTheSettings() throws Exception {
+    ByteArrayOutputStream stored = new ByteArrayOutputStream();
+    try (ObjectOutputStream out = new ObjectOutputStream(stored)) {
+      out.writeObject(server.managedFactory().createConnectionFactory());
+    }
+    ConnectionFactory restored =
+        (ConnectionFactory)
+            new ObjectInputStream(new ByteArrayInputStream(stored.toByteArray())).readObject();
+
+    try (JMSContext jms = restored.createContext()) {
+      jms.createProducer().send(queue, "awake");
+    }
+    assertThat(server.jms().createConsumer(queue).receiveBodyNoWait(String.class))
+        .isEqualTo("awake");
+    assertThat(stored.toString(ISO_8859_1)).doesNotContain(data.toString());
   }
 
   @Test

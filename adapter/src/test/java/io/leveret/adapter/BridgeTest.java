@@ -198,6 +198,7 @@ class BridgeTest {
         "b.to = \"near\" | takes no quotes",
         "b.to = near # ours | a comment needs a line of its own",
         "b.from = jndi:other | b.from is given twice",
+        "B.to = near | differs from another only in case",
         "b.password = x | b.password needs b.user",
         "b.to = /queues/x?no=1 | is not a destination"
       })

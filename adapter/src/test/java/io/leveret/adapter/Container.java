@@ -22,21 +22,29 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Timer;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
+import org.awaitility.Awaitility;
 
 /**
  * Plays the server's side of the contracts, for the faults that a real server cannot be told to
  * have.
  */
 final class Container implements AutoCloseable {
+  static {
+    // The default of 10 s is too little on a busy machine.
+    Awaitility.setDefaultTimeout(Duration.ofSeconds(50));
+  }
+
   final LeveretResourceAdapter adapter = new LeveretResourceAdapter();
   final AtomicInteger refusals = new AtomicInteger();
   final AtomicInteger commits = new AtomicInteger();
@@ -46,6 +54,13 @@ final class Container implements AutoCloseable {
   /** If set, commits have two phases, as with a database, and this runs between them. */
   volatile Runnable betweenPhases;
 
+  /** If cleared, an MDB has no transaction. */
+  volatile boolean transacted = true;
+
+  /** How many deliveries without a transaction fail after the MDB has returned. */
+  final AtomicInteger lateFailures = new AtomicInteger();
+
+  final List<Work> running = new CopyOnWriteArrayList<>();
   private final List<Runnable> deployed = new ArrayList<>();
   private final AtomicInteger xids = new AtomicInteger();
 
@@ -75,7 +90,7 @@ final class Container implements AutoCloseable {
     WorkManager work =
         fake(
             WorkManager.class,
-            (self, method, arguments) -> threads.submit((Work) arguments[0]).isDone());
+            (self, method, arguments) -> threads.submit(() -> run((Work) arguments[0])).isDone());
     adapter.start(
         fake(
             BootstrapContext.class,
@@ -83,7 +98,13 @@ final class Container implements AutoCloseable {
                 method.getName().equals("createTimer") ? new Timer(true) : work));
   }
 
-  /** Deploys a transacted MDB with NAME=VALUE properties, and returns what undeploys it. */
+  private void run(Work work) {
+    running.add(work);
+    work.run();
+    running.remove(work);
+  }
+
+  /** Deploys an MDB with NAME=VALUE properties, and returns what undeploys it. */
   Runnable deploy(Bean bean, String... properties) throws Exception {
     LeveretActivationSpec spec = new LeveretActivationSpec();
     for (String property : properties) {
@@ -175,6 +196,8 @@ final class Container implements AutoCloseable {
     public void beforeDelivery(Method method) throws ResourceException {
       if (refusals.getAndUpdate(left -> Math.max(0, left - 1)) > 0) {
         throw new UnavailableException("The bean pool is empty");
+      } else if (!transacted) {
+        return;
       }
       xid = new TestXid(xids.incrementAndGet());
       failed = false;
@@ -200,6 +223,11 @@ final class Container implements AutoCloseable {
 
     @Override
     public void afterDelivery() throws ResourceException {
+      if (lateFailures.getAndUpdate(left -> Math.max(0, left - 1)) > 0) {
+        throw new ResourceException("The bean left a transaction of its own open");
+      } else if (!transacted) {
+        return;
+      }
       try {
         resource.end(xid, XAResource.TMSUCCESS);
         if (failed) {

@@ -10,6 +10,7 @@ import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.resource.spi.InvalidPropertyException;
+import jakarta.resource.spi.work.Work;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
@@ -65,6 +66,36 @@ class InflowTest {
     await().during(Duration.ofMillis(200)).until(() -> seen.size() == 3);
     finish.release(4);
     await().until(() -> server.commits.get() == 4);
+  }
+
+  @Test
+  void aServerThatAsksForItsThreadsGetsAllButOneAndTheMdbGoesOn() throws Exception {
+    CountDownLatch together = new CountDownLatch(3);
+    server.deploy(
+        message -> {
+          together.countDown();
+          together.await();
+        },
+        "destination=q",
+        "maxSessions=3");
+    send("1", "2", "3");
+    await().until(() -> server.commits.get() == 3);
+
+    server.running.forEach(Work::release);
+
+    await().until(() -> server.running.size() == 1);
+    send("4");
+    await().until(() -> server.commits.get() == 4);
+  }
+
+  @Test
+  void withoutATransactionADeliveryThatTheContainerFailsAtItsEndComesAgain() throws Exception {
+    server.transacted = false;
+    server.lateFailures.set(1);
+    server.deploy(this::note, "destination=q", "initialRedeliveryDelay=0");
+    send("a");
+
+    assertThat(List.of(seen.take(), seen.take())).containsExactly("a#1", "a#2");
   }
 
   @Test

@@ -16,6 +16,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -131,6 +132,41 @@ class RemoteLeveretTest {
     assertThatThrownBy(server::start)
         .hasMessageContainingAll("LEVERET_REMOTE_ADDRESS", "%2F")
         .hasMessageNotContaining("cret");
+  }
+
+  @Test
+  void twoAdaptersWithOneAddressEachKeepTheirOwnLogin() throws Exception {
+    try (Container second = new Container(folder.resolve("second"))) {
+      for (Container each : List.of(server, second)) {
+        each.adapter.setRemoteAddress("amqp://127.0.0.1:" + port);
+        each.adapter.setRemoteUser(each.equals(server) ? "app" : "stranger");
+        each.adapter.setRemotePassword("s3cret");
+        each.start();
+      }
+
+      server.jms().createProducer().send(queue, "a");
+      assertThatThrownBy(() -> second.jms().createProducer().send(queue, "b"))
+          .hasMessageContaining("ACCESS_REFUSED");
+    }
+  }
+
+  /** Waiting for the answer to each goodbye would outlast the test's time limit. */
+  @Test
+  void aStopDoesNotWaitForABrokerThatReadsNothing() throws Exception {
+    try (Relay relay = new Relay(port)) {
+      server.adapter.setRemoteAddress("amqp://app:s3cret@127.0.0.1:" + relay.port());
+      server.start();
+      List<ManagedConnection> pool = new ArrayList<>();
+      while (pool.size() < 10) {
+        pool.add(server.managedFactory().createManagedConnection(null, null));
+      }
+      relay.deaf = true;
+
+      server.adapter.stop();
+
+      assertThat(server.managedFactory().getInvalidConnections(Set.copyOf(pool))).hasSize(10);
+      assertThat(warnings).isEmpty();
+    }
   }
 
   @Test

@@ -84,6 +84,25 @@ class RemoteRabbitMqTest {
   }
 
   @Test
+  void aSessionFetchesAheadAsManyAsItsPrefetchSays() throws Exception {
+    List.of("1", "2", "3", "4").forEach(text -> jms.createProducer().send(queue, text));
+    CountDownLatch finish = new CountDownLatch(1);
+    server.deploy(
+        message -> {
+          seen.add(message.getBody(String.class));
+          finish.await();
+        },
+        "destination=" + name,
+        "maxSessions=1",
+        "prefetch=3");
+    await().until(() -> !seen.isEmpty());
+
+    String firstLeft = jms.createConsumer(queue).receiveBody(String.class);
+    finish.countDown();
+    assertThat(firstLeft).isEqualTo("4");
+  }
+
+  @Test
   void theSessionsOfAnMdbShareATopicsMessages() throws Exception {
     CountDownLatch together = new CountDownLatch(3);
     server.deploy(

@@ -1,4 +1,7 @@
-/** The broker as inflow and the connection pool see it. Any thread may use it. */
+/**
+ * What the adapter's parts share: the broker as they see it, and the ways to call the server and to
+ * write a file. Any thread may use it.
+ */
 @NullMarked
 package io.leveret.adapter.backend;
 

@@ -1,9 +1,9 @@
 package io.leveret.adapter.bridge;
 
+import io.leveret.adapter.backend.DurableFiles;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -23,15 +23,14 @@ final class BatchIds implements AutoCloseable {
   private final RandomAccessFile file;
 
   BatchIds(Path path) throws IOException {
-    Path folder = Files.createDirectories(path.toAbsolutePath().resolveSibling(""));
+    Files.createDirectories(path.toAbsolutePath().resolveSibling(""));
     file = new RandomAccessFile(path.toFile(), "rw");
     try {
       if (file.read(latest) < latest.length) {
         random.nextBytes(latest);
         write();
         file.getFD().sync();
-        sync(folder);
-        sync(folder.resolve(".."));
+        DurableFiles.syncName(path);
       }
     } catch (IOException e) {
       try (file) {
@@ -67,15 +66,6 @@ final class BatchIds implements AutoCloseable {
   private void write() throws IOException {
     file.seek(0);
     file.write(latest);
-  }
-
-  private static void sync(Path folder) throws IOException {
-    // Windows cannot open a folder, and has no need to.
-    if (folder.getFileSystem().getSeparator().equals("/")) {
-      try (FileChannel channel = FileChannel.open(folder)) {
-        channel.force(true);
-      }
-    }
   }
 
   @Override

@@ -1,6 +1,5 @@
 package io.leveret.adapter.bridge;
 
-import io.leveret.adapter.backend.Backend;
 import io.leveret.broker.session.RetryPolicy;
 import io.leveret.broker.session.Session;
 import io.leveret.broker.transfer.BridgeView;
@@ -9,8 +8,6 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageFormatException;
-import jakarta.jms.XAConnection;
-import jakarta.jms.XAConnectionFactory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -31,8 +28,7 @@ final class Bridge implements BridgeView, Worker.Job {
 
   private final BridgeSpec spec;
   private final List<BridgeSpec> waysBack;
-  private final Backend broker;
-  private final XAConnectionFactory leveret;
+  private final NearSide near;
   private final Path idFile;
   private final Worker worker;
   private final long startedNs = System.nanoTime();
@@ -43,16 +39,10 @@ final class Bridge implements BridgeView, Worker.Job {
   /** How many messages go singly, so that only the one that cannot cross is tried again. */
   private int singles;
 
-  Bridge(
-      BridgeSpec spec,
-      List<BridgeSpec> all,
-      Backend broker,
-      XAConnectionFactory leveret,
-      Path folder) {
+  Bridge(BridgeSpec spec, List<BridgeSpec> all, NearSide near, Path folder) {
     this.spec = spec;
     this.waysBack = all.stream().filter(spec::isOppositeOf).toList();
-    this.broker = broker;
-    this.leveret = leveret;
+    this.near = near;
     this.idFile = folder.resolve(spec.name());
     this.worker = new Worker("leveret-bridge", "The bridge '" + spec.name() + "'", BACK_OFF, this);
   }
@@ -60,15 +50,16 @@ final class Bridge implements BridgeView, Worker.Job {
   @Override
   @SuppressWarnings("try") // See Committer.
   public void run() throws Exception {
-    XAConnection connection = leveret.createXAConnection();
-    try (End ours =
-        End.open(connection, null, connection::createXASession, in -> spec.ours(), spec)) {
-      if (!spec.inbound()) {
-        // Its queue must be there to collect messages while the other side is away.
+    if (!spec.inbound()) {
+      // Its queue must be there to collect messages while the other side is away.
+      try (End ours = near.open(spec, false)) {
         ours.consumer();
       }
-      try (BatchIds ids = new BatchIds(idFile);
-          Provider provider = new Provider(spec);
+    }
+    try (BatchIds ids = new BatchIds(idFile);
+        Provider provider = new Provider(spec)) {
+      awaitNames(provider);
+      try (End ours = near.open(spec, spec.xa() && provider.isPooled());
           Committer committer = committer(ours, provider, ids)) {
         while (!worker.isStopping()) {
           End theirs = committer.begin();
@@ -100,8 +91,7 @@ final class Bridge implements BridgeView, Worker.Job {
   }
 
   private Committer committer(End ours, Provider provider, BatchIds ids) throws Exception {
-    awaitNames(provider);
-    String ownVhost = provider.vhostIn(broker);
+    String ownVhost = provider.vhostIn(near.broker());
     if (ownVhost != null) {
       Loops.refuse(spec, provider.destination(spec.theirs(), ours.session), ownVhost);
     }

@@ -15,7 +15,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the properties file of bridges, whose keys are {@code BRIDGE.KEY}. */
@@ -29,25 +31,7 @@ final class BridgeFile {
 
   static List<BridgeSpec> read(Path file) {
     try {
-      Properties lines = new EachKeyOnce();
-      // Text that is copied from a web page has no-break spaces.
-      String text = Files.readString(file).replaceFirst("^\uFEFF", "").replace('\u00A0', ' ');
-      lines.load(new StringReader(text));
-      Map<String, Map<String, String>> bridges = new TreeMap<>();
-      for (String key : lines.stringPropertyNames()) {
-        String[] parts = key.split("\\.", 2);
-        require(
-            parts.length == 2
-                && parts[0].matches("[\\w-]{1,40}")
-                && (KEYS.contains(parts[1]) || parts[1].startsWith(JNDI)),
-            "'%s' is not BRIDGE.KEY, with a name of up to 40 letters, digits, - and _, and a key among %s"
-                .formatted(key, KEYS));
-        Map<String, String> values = bridges.computeIfAbsent(parts[0], name -> new HashMap<>());
-        if (!lines.getProperty(key).isBlank()) {
-          values.put(parts[1], lines.getProperty(key).strip());
-        }
-      }
-      return bridges.entrySet().stream().map(each -> spec(each.getKey(), each.getValue())).toList();
+      return parse(Files.readString(file));
     } catch (IOException e) {
       throw new StartupException(
           "%s is %s, which cannot be read as UTF-8 text: %s"
@@ -55,6 +39,34 @@ final class BridgeFile {
     } catch (IllegalArgumentException e) {
       throw new StartupException("In the bridges of %s, %s.".formatted(file, e.getMessage()));
     }
+  }
+
+  /** Reads the file's text, and refuses a fault with an {@link IllegalArgumentException}. */
+  static List<BridgeSpec> parse(String saved) throws IOException {
+    Properties lines = new EachKeyOnce();
+    // Text that is copied from a web page has no-break spaces.
+    String text = saved.replaceFirst("^\uFEFF", "").replace('\u00A0', ' ');
+    lines.load(new StringReader(text));
+    Map<String, Map<String, String>> bridges = new TreeMap<>();
+    for (String key : lines.stringPropertyNames()) {
+      String[] parts = key.split("\\.", 2);
+      require(
+          parts.length == 2
+              && parts[0].matches("[\\w-]{1,40}")
+              && (KEYS.contains(parts[1]) || parts[1].startsWith(JNDI)),
+          "'%s' is not BRIDGE.KEY, with a name of up to 40 letters, digits, - and _, and a key among %s"
+              .formatted(key, KEYS));
+      Map<String, String> values = bridges.computeIfAbsent(parts[0], name -> new HashMap<>());
+      if (!lines.getProperty(key).isBlank()) {
+        values.put(parts[1], lines.getProperty(key).strip());
+      }
+    }
+    // Each has a file of its name, and many file systems ignore case.
+    Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    bridges
+        .keySet()
+        .forEach(name -> require(names.add(name), name + " differs from another only in case"));
+    return bridges.entrySet().stream().map(each -> spec(each.getKey(), each.getValue())).toList();
   }
 
   private static BridgeSpec spec(String name, Map<String, String> values) {

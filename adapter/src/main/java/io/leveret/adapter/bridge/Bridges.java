@@ -1,12 +1,10 @@
 package io.leveret.adapter.bridge;
 
 import io.leveret.adapter.backend.Backend;
-import io.leveret.broker.session.RetryPolicy;
 import io.leveret.broker.settings.Setting;
 import io.leveret.broker.settings.Settings;
 import io.leveret.broker.settings.StartupException;
 import io.leveret.broker.transfer.BridgeView;
-import io.leveret.jms.LeveretConnectionFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,13 +33,9 @@ public final class Bridges implements AutoCloseable {
   /** Starts them without waiting for their other sides, and returns what operators see. */
   public List<BridgeView> start(Backend broker) {
     Path folder = settings.get(Setting.DATA_DIR).resolve("bridges");
+    NearSide near = new NearSide(broker, settings.find(Setting.JMS_ALLOWED_CLASSES).orElse(""));
     for (BridgeSpec spec : specs) {
-      LeveretConnectionFactory leveret = new LeveretConnectionFactory(broker.connector());
-      leveret.setVhost(spec.vhost());
-      leveret.setJmsAllowedClasses(settings.find(Setting.JMS_ALLOWED_CLASSES).orElse(""));
-      // An outage on the other side must not use up a message's attempts.
-      leveret.setRetryPolicy(RetryPolicy.NONE);
-      Bridge bridge = new Bridge(spec, specs, broker, leveret, folder);
+      Bridge bridge = new Bridge(spec, specs, near, folder);
       running.add(bridge);
       bridge.worker().start();
     }

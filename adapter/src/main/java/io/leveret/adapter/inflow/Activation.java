@@ -3,6 +3,7 @@ package io.leveret.adapter.inflow;
 import static java.util.Objects.requireNonNullElse;
 
 import io.leveret.adapter.backend.Backend;
+import io.leveret.adapter.backend.Guest;
 import io.leveret.broker.session.Mdb;
 import io.leveret.jms.link.Failures;
 import jakarta.jms.JMSException;
@@ -202,7 +203,7 @@ public final class Activation implements Mdb {
     sessions.add(session);
     idle.incrementAndGet();
     try {
-      workManager.scheduleWork(session);
+      Guest.run(() -> workManager.scheduleWork(session));
     } catch (WorkException e) {
       idle.decrementAndGet();
       sessions.remove(session);

@@ -65,12 +65,13 @@ final class Courier implements AutoCloseable {
               bookmark == null ? source : bookmark.resume(source),
               SubscriptionSpec.Mode.PULL,
               activation.config.retry(),
+              activation.config.prefetch(),
               wake);
       if (bookmark != null) {
         bookmark.beganAt(feed.firstOffset());
       }
       return new Courier(activation, channels, feed);
-    } catch (JMSException e) {
+    } catch (JMSException | RuntimeException e) {
       link.close();
       throw e;
     }
@@ -154,10 +155,12 @@ final class Courier implements AutoCloseable {
 
   private boolean deliver(MessageEndpoint endpoint, Delivery first)
       throws JMSException, ResourceException {
-    boolean transacted = channels.transaction() != null;
+    if (channels.transaction() == null) {
+      return deliverAlone(endpoint, first);
+    }
     boolean succeeded = false;
     try {
-      succeeded = transacted ? deliverBatch(endpoint, first) : deliverAlone(endpoint, first);
+      succeeded = deliverBatch(endpoint, first);
     } finally {
       if (!succeeded) {
         // A container that turns a message away, as WildFly does while it undeploys, still commits.
@@ -165,15 +168,23 @@ final class Courier implements AutoCloseable {
       }
       endpoint.afterDelivery();
     }
-    return succeeded && !(transacted && resource.wasRolledBack());
+    return succeeded && !resource.wasRolledBack();
   }
 
-  private boolean deliverAlone(MessageEndpoint endpoint, Delivery delivery) throws JMSException {
-    boolean succeeded = call(endpoint, delivery);
-    if (succeeded) {
-      feed.ack(delivery);
-    } else {
-      feed.nack(delivery);
+  /** A delivery is over only after the container's last step, which may still fail it. */
+  private boolean deliverAlone(MessageEndpoint endpoint, Delivery delivery)
+      throws JMSException, ResourceException {
+    boolean succeeded = false;
+    try {
+      boolean returned = call(endpoint, delivery);
+      endpoint.afterDelivery();
+      succeeded = returned;
+    } finally {
+      if (succeeded) {
+        feed.ack(delivery);
+      } else {
+        feed.nack(delivery);
+      }
     }
     return succeeded;
   }

@@ -7,6 +7,7 @@ import java.time.Duration;
 /**
  * How an MDB is fed.
  *
+ * @param prefetch what each session fetches ahead from RabbitMQ, or 0 for what the address says
  * @param limitsAttempts whether the MDB asks for a limit, and does not just have the default one
  * @param pauseAfterFailures failures in a row, or 0 never to pause
  */
@@ -17,6 +18,7 @@ record MdbConfig(
     boolean useJndi,
     int sessions,
     int batchSize,
+    int prefetch,
     RetryPolicy retry,
     boolean limitsAttempts,
     int pauseAfterFailures,
@@ -30,7 +32,6 @@ record MdbConfig(
 
   static MdbConfig of(Spellings given) throws InvalidPropertyException {
     given.choice("acknowledgeMode", "Auto-acknowledge", "Dups-ok-acknowledge");
-    given.number(0, 0, 65_535, "prefetch");
     String type =
         given.choice(
             "destinationType",
@@ -57,6 +58,7 @@ record MdbConfig(
         (int) given.number(15, 1, 1_000, "maxSessions", "maxSession", "endpointPoolMaxSize"),
         // A failed batch is retried one by one, which takes a second attempt.
         retry.maxAttempts() == 1 ? 1 : batchSize,
+        (int) given.number(0, 0, 65_535, "prefetch"),
         retry,
         retry.maxAttempts() > 0
             && (given.text("maxAttempts") != null || given.text(REDELIVERIES) != null),

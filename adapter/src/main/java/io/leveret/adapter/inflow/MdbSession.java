@@ -1,5 +1,6 @@
 package io.leveret.adapter.inflow;
 
+import io.leveret.adapter.backend.Guest;
 import io.leveret.jms.link.Signal;
 import jakarta.jms.JMSException;
 import jakarta.resource.ResourceException;
@@ -26,6 +27,7 @@ final class MdbSession implements Work, WorkContextProvider {
   private final transient CountDownLatch ended = new CountDownLatch(1);
   private final AtomicBoolean claimed = new AtomicBoolean();
   private final transient AtomicReference<@Nullable Courier> courier = new AtomicReference<>();
+  private volatile boolean released;
 
   MdbSession(Activation activation) {
     this.activation = activation;
@@ -68,9 +70,12 @@ final class MdbSession implements Work, WorkContextProvider {
 
   @Override
   public void run() {
-    if (!claimed.compareAndSet(false, true)) {
-      return;
+    if (claimed.compareAndSet(false, true)) {
+      Guest.run(this::persist);
     }
+  }
+
+  private void persist() {
     try {
       boolean retired = false;
       while (!retired && !activation.isStopping()) {
@@ -108,6 +113,8 @@ final class MdbSession implements Work, WorkContextProvider {
         } else if (pauseNs > 0) {
           current.pause();
           rest(pauseNs);
+        } else if (released && activation.retire(this)) {
+          return true;
         } else if (!current.deliverNext(endpoint) && !await(IDLE_NS) && activation.retire(this)) {
           return true;
         }
@@ -137,10 +144,11 @@ final class MdbSession implements Work, WorkContextProvider {
     return Thread.interrupted() || signal.await(nanos);
   }
 
-  /** The server asks for its threads back only as it shuts down. */
+  /** The server wants its thread back. The last idle session stays, until the MDB is stopped. */
   @Override
   public void release() {
-    activation.beginStop();
+    released = true;
+    wake();
   }
 
   @Override

@@ -4,7 +4,6 @@ import io.leveret.adapter.backend.Backend;
 import io.leveret.adapter.backend.BackendHolder;
 import io.leveret.jms.link.Login;
 import jakarta.jms.JMSException;
-import jakarta.resource.NotSupportedException;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionManager;
 import jakarta.resource.spi.ConnectionRequestInfo;
@@ -32,7 +31,7 @@ public final class LeveretManagedConnectionFactory
   /** WildFly recovers a pool only with a user name. This one, from a container, stands for none. */
   private static final String NO_USER = "(server)";
 
-  private transient @Nullable ResourceAdapter adapter;
+  private @Nullable ResourceAdapter adapter;
   private transient @Nullable PrintWriter logWriter;
   private @Nullable String vhost;
   private @Nullable String user;
@@ -45,9 +44,8 @@ public final class LeveretManagedConnectionFactory
   }
 
   @Override
-  public Object createConnectionFactory() throws ResourceException {
-    throw new NotSupportedException(
-        "Outside a server, use io.leveret.jms.LeveretConnectionFactory");
+  public Object createConnectionFactory() {
+    return createConnectionFactory(new NoPool());
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.leveret.adapter.remote;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.leveret.adapter.backend.DurableFiles;
 import io.leveret.broker.session.BranchId;
 import io.leveret.broker.settings.StartupException;
 import java.io.IOException;
@@ -9,8 +10,6 @@ import java.lang.System.Logger.Level;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -52,9 +51,7 @@ final class DecisionFiles {
   void save(Decision decision) {
     String text = decision.id + (decision.commit ? ":commit:" : ":rollback:") + decision.vhost;
     try {
-      Path draft = Files.createTempFile(Files.createDirectories(folder), null, null);
-      Files.writeString(draft, text, StandardOpenOption.SYNC);
-      Files.move(draft, fileOf(decision.id), StandardCopyOption.ATOMIC_MOVE);
+      DurableFiles.write(fileOf(decision.id), text);
     } catch (IOException e) {
       LOG.log(Level.WARNING, "After a redeploy, only recovery can settle " + decision.id, e);
     }

@@ -1,12 +1,9 @@
 package io.leveret.adapter.remote;
 
-import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.WRITE;
-
+import io.leveret.adapter.backend.DurableFiles;
 import io.leveret.broker.session.ReplyCode;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -16,13 +13,11 @@ import java.nio.file.Path;
  */
 final class DoubtMarker {
   private final boolean onPayara = System.getProperty("com.sun.aas.instanceRoot") != null;
-  private final Path folder;
   private final Path file;
   private volatile boolean inherited;
   private volatile boolean written;
 
   DoubtMarker(Path folder) {
-    this.folder = folder;
     this.file = folder.resolve("remote-branches-in-doubt");
     this.inherited = onPayara && Files.exists(file);
   }
@@ -39,10 +34,7 @@ final class DoubtMarker {
   void set() {
     if (onPayara && !written) {
       try {
-        Files.createDirectories(folder);
-        try (FileChannel created = FileChannel.open(file, CREATE, WRITE)) {
-          created.force(true);
-        }
+        DurableFiles.write(file, "");
         written = true;
       } catch (IOException e) {
         throw ReplyCode.PRECONDITION_FAILED.because(

@@ -154,12 +154,13 @@ final class RemoteBranches extends PreparedBranches {
     } catch (BrokerException e) {
       if (!link.home().isPlainAmqp()) {
         throw e;
+      } else if (commit) {
+        LOG.log(
+            Level.WARNING,
+            "A transaction has committed without its part in the broker, which has no XA. What it"
+                + " received may come again: "
+                + e.reason());
       }
-      LOG.log(
-          Level.WARNING,
-          "A transaction has committed without its part in the broker, which has no XA. What it"
-              + " received may come again: "
-              + e.reason());
     }
     return true;
   }

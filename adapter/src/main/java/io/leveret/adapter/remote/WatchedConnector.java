@@ -4,6 +4,7 @@ import io.leveret.broker.remote.RemoteConnector;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.Connection;
 import io.leveret.broker.session.ReplyCode;
+import io.leveret.broker.util.OwnedThreads;
 import io.leveret.jms.link.Login;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -20,6 +21,8 @@ final class WatchedConnector implements Approach {
 
   /** Applications may try any number of user names. */
   private static final int MAX_REFUSED = 1_000;
+
+  private static final long GOODBYE_MS = 2_000;
 
   private final RemoteConnector remote;
   private final Set<Connection> open = ConcurrentHashMap.newKeySet();
@@ -61,9 +64,22 @@ final class WatchedConnector implements Approach {
     return away.get() || refused.contains(new Login(login.vhost(), login.user(), null));
   }
 
+  /** A RabbitMQ in an alarm reads no goodbye, and each connection would wait long for an answer. */
   @Override
   public void close() {
-    List.copyOf(open).forEach(Connection::close);
+    OwnedThreads threads = new OwnedThreads("leveret-goodbye");
+    Thread goodbyes = threads.newThread(() -> List.copyOf(open).forEach(Connection::close));
+    goodbyes.start();
+    try {
+      goodbyes.join(GOODBYE_MS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    if (goodbyes.isAlive()) {
+      away.set(true);
+      remote.abort();
+    }
+    threads.join();
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The callback handles both outcomes.

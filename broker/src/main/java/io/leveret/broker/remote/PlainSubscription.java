@@ -31,7 +31,9 @@ final class PlainSubscription extends RemoteSubscription {
     this.prefetch =
         spec.prefetch() > 0
             ? spec.prefetch()
-            : (int) session.connection.connector.option("prefetch", 100);
+            : spec.arguments().get(SubscriptionSpec.FETCH_AHEAD) instanceof Number ahead
+                ? ahead.intValue()
+                : (int) session.connection.connector.option("prefetch", 100);
     this.bufferLimit = session.connection.connector.option("buffer_limit", 0);
   }
 

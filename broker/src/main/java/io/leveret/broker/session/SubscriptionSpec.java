@@ -35,6 +35,9 @@ public record SubscriptionSpec(
   /** The argument that says where to start in a stream, and the header with a message's offset. */
   public static final String STREAM_OFFSET = "x-stream-offset";
 
+  /** The argument that says how many messages to fetch ahead from a broker with standard AMQP. */
+  public static final String FETCH_AHEAD = "x-fetch-ahead";
+
   /** When messages are set aside for a subscription. */
   public enum Mode {
     /** Ahead of its polls, in batches: for a client across a network. */

@@ -61,6 +61,18 @@ public final class Feed implements AutoCloseable {
       @Nullable RetryPolicy retry,
       Runnable wake)
       throws JMSException {
+    return open(channels, source, mode, retry, 0, wake);
+  }
+
+  /** Also takes a number for {@link SubscriptionSpec#FETCH_AHEAD}, or 0 for none. */
+  public static Feed open(
+      Channels channels,
+      Source source,
+      SubscriptionSpec.Mode mode,
+      @Nullable RetryPolicy retry,
+      int fetchAhead,
+      Runnable wake)
+      throws JMSException {
     if (source.isNamed()) {
       channels
           .link()
@@ -72,9 +84,13 @@ public final class Feed implements AutoCloseable {
     }
     return channels.use(
         source.location().vhost(),
-        session ->
-            new Feed(
-                channels, session, source.prepare(session, mode, retry, channels.link()), wake));
+        session -> {
+          SubscriptionSpec spec = source.prepare(session, mode, retry, channels.link());
+          if (fetchAhead > 0) {
+            spec = spec.withArgument(SubscriptionSpec.FETCH_AHEAD, fetchAhead);
+          }
+          return new Feed(channels, session, spec, wake);
+        });
   }
 
   /** Returns the offset at which it began in a stream, or a negative number if that is unknown. */
