@@ -73,12 +73,16 @@ class ClusterIT {
     assertEachOrderOnceIn("out");
     assertEachOrderOnceIn("noted");
     soon.until(() -> Database.inDoubt().isEmpty() && count("to-book") == 0);
-    List<String> booked = assertEachOrderOnceIn("booked");
-    assertThat(Database.booked().stream().sorted()).isEqualTo(booked.stream().sorted().toList());
+    // An order that was not confirmed may still be waiting for its retry.
+    soon.untilAsserted(
+        () ->
+            assertThat(assertEachOrderOnceIn("booked").stream().sorted())
+                .isEqualTo(Database.booked().stream().sorted().toList()));
     for (Instance node : nodes.values()) {
       node.assertNothingPiledUp();
     }
     assertThat(logs().lines()).noneMatch(line -> line.matches(".*(SLF4J|io\\.microraft).*"));
+    assertThat(logs().lines()).noneMatch(line -> line.matches(".*find class io\\.netty.*"));
   }
 
   private void loseTheLeader() throws Exception {
@@ -100,7 +104,7 @@ class ClusterIT {
     awaitProgress();
   }
 
-  /** A node may keep one old class loader, so a leak shows once it has had a role twice. */
+  /** Payara keeps a node's first class loader, so a leak shows once it has had a role twice. */
   private void redeployOnLeadersAndFollowers() throws Exception {
     List<String> leaders = new ArrayList<>();
     while (new HashSet<>(leaders).size() == leaders.size()) {

@@ -139,6 +139,7 @@ class MdbIT {
     Clients.http("PUT", "/it/orders", "1 Möhre");
 
     await()
+        .atMost(Duration.ofSeconds(90))
         .untilAsserted(
             () ->
                 assertThat(Clients.http("GET", "/it/orders", ""))

@@ -3,7 +3,6 @@ package io.leveret.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import io.leveret.it.relay.Load;
 import io.leveret.it.relay.RelayBean;
@@ -12,7 +11,6 @@ import io.leveret.it.server.Server;
 import io.leveret.it.xa.BookingBean;
 import io.leveret.it.xa.Database;
 import io.leveret.it.xa.Tripwire;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,7 +18,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
-import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import org.jboss.shrinkwrap.api.ShrinkWrap;
 import org.jboss.shrinkwrap.api.asset.EmptyAsset;
@@ -72,7 +69,13 @@ class RemoteIT {
       awaitProgress();
       assertThat(server.log().lines().filter(line -> line.contains(OUTAGE))).hasSize(KILLS + 1);
     }
-    soon.until(() -> count("in") == 0 && count("to-book") == 0 && Database.inDoubt().isEmpty());
+    // A commit that is still to come would spring the tripwire.
+    soon.until(
+        () ->
+            new HashSet<>(peek("out")).containsAll(relayed.confirmed)
+                && new HashSet<>(peek("booked")).containsAll(booked.confirmed)
+                && count("in") + count("to-book") == 0
+                && Database.inDoubt().isEmpty());
     List<String> orders = new ArrayList<>(booked.confirmed);
     orders.add(killBothInsideACommit());
 
@@ -85,10 +88,10 @@ class RemoteIT {
     assertThat(server.log()).doesNotContain("s3cret");
     server.close();
     assertThat(count("in") + count("to-book")).isZero();
-    assertThat(drain("booked").stream().sorted())
+    assertThat(peek("booked").stream().sorted())
         .doesNotHaveDuplicates()
         .isEqualTo(Database.booked().stream().sorted().toList());
-    assertThat(drain("out")).doesNotHaveDuplicates().containsAll(relayed.confirmed);
+    assertThat(peek("out")).doesNotHaveDuplicates().containsAll(relayed.confirmed);
     System.out.printf("Relayed %d, booked %d%n", relayed.confirmed.size(), orders.size());
   }
 
@@ -107,7 +110,7 @@ class RemoteIT {
     assertThat(server.log()).containsOnlyOnce("at-least-once");
     server.close();
     assertThat(count("in")).isZero();
-    assertThat(drain("out")).containsExactlyInAnyOrderElementsOf(load.confirmed);
+    assertThat(peek("out")).containsExactlyInAnyOrderElementsOf(load.confirmed);
   }
 
   /** The server comes back first, and must not forget its decision while the broker is away. */
@@ -173,13 +176,7 @@ class RemoteIT {
   }
 
   private long outagesInAllLogs() throws Exception {
-    long outages = 0;
-    try (Stream<Path> files = Files.list(folder)) {
-      for (Path log : files.filter(file -> file.toString().endsWith(".log")).toList()) {
-        outages += Files.readAllLines(log).stream().filter(line -> line.contains(OUTAGE)).count();
-      }
-    }
-    return outages;
+    return Server.logs(folder).lines().filter(line -> line.contains(OUTAGE)).count();
   }
 
   private static Map<String, String> client(String user, String password) {
@@ -204,10 +201,9 @@ class RemoteIT {
     }
   }
 
-  private static List<String> drain(String queue) throws Exception {
+  private static List<String> peek(String queue) throws Exception {
     try (Connection connection = Clients.connect("/")) {
-      Channel channel = connection.createChannel();
-      return Clients.drain(channel, queue);
+      return Clients.peek(connection.createChannel(), queue);
     }
   }
 }

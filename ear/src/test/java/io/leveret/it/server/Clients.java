@@ -50,8 +50,18 @@ public final class Clients {
   }
 
   public static List<String> drain(Channel channel, String queue) throws IOException {
+    return getAll(channel, queue, true);
+  }
+
+  /** The messages go back as the channel closes. */
+  public static List<String> peek(Channel channel, String queue) throws IOException {
+    return getAll(channel, queue, false);
+  }
+
+  private static List<String> getAll(Channel channel, String queue, boolean ack)
+      throws IOException {
     List<String> texts = new ArrayList<>();
-    for (GetResponse next; (next = channel.basicGet(queue, true)) != null; ) {
+    for (GetResponse next; (next = channel.basicGet(queue, ack)) != null; ) {
       texts.add(new String(next.getBody(), UTF_8));
     }
     return texts;

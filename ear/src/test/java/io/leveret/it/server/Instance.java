@@ -77,7 +77,8 @@ public final class Instance {
   public void assertNothingPiledUp() throws IOException {
     assertThat(listeningPorts()).isEqualTo(ports);
     assertThat(brokerThreads()).isNotEmpty();
-    // A pooled thread of the server's may hold on to the loader that it first or last worked for.
+    // Payara keeps for good the XAResources of its one recovery scan (RecoveryManager.uniqueRMSet),
+    // and so the first loader. Its idle thread "RA Shutdown" may keep another for 60 s.
     await()
         .atMost(PATIENCE)
         .pollDelay(Duration.ZERO)

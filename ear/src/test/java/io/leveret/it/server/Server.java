@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -80,6 +81,17 @@ public final class Server implements AutoCloseable {
   public static Path folder(String test) throws IOException {
     Path all = Files.createDirectories(Path.of("target", "it-data").toAbsolutePath());
     return Files.createTempDirectory(all, test + "-" + NAME);
+  }
+
+  /** Returns the logs of all the runs in a folder, also of one that is still starting. */
+  public static String logs(Path folder) throws IOException {
+    StringBuilder all = new StringBuilder();
+    try (DirectoryStream<Path> logs = Files.newDirectoryStream(folder, "*.log")) {
+      for (Path log : logs) {
+        all.append(Files.readString(log, ISO_8859_1));
+      }
+    }
+    return all.toString();
   }
 
   public static String resource(String name) throws IOException {
