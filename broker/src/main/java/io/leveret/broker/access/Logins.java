@@ -15,26 +15,36 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks logins without blocking the caller. A password that is known to be right passes at once.
- * All others, whether their user exists or not, wait for one thread and cost one slow hash.
+ * Checks logins without blocking the caller. A remembered password passes at once where its user
+ * has logged in before. All others, whether their user exists or not, wait their turn on one
+ * thread, where a wrong one costs a slow hash. {@link Guesses} rations both ways.
  */
 public final class Logins implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger(Logins.class.getName());
   private static final int NETWORK_PREFIX_BYTES = 8;
 
+  private static final long DUE_POLL_MS = 50;
+
   private final Users users;
   private final OwnedThreads threads = new OwnedThreads("leveret-login");
   private final ExecutorService hasher = Executors.newSingleThreadExecutor(threads);
   private final Turns<Attempt> waiting = new Turns<>();
+  private final Guesses guesses;
   private boolean serving;
   private boolean closed;
 
   public Logins(Users users) {
+    this(users, System::nanoTime);
+  }
+
+  Logins(Users users, LongSupplier clockNs) {
     this.users = users;
+    this.guesses = new Guesses(clockNs);
   }
 
   /**
@@ -42,15 +52,10 @@ public final class Logins implements AutoCloseable {
    * gone: that frees its place.
    */
   public CompletableFuture<Account> byPassword(String name, String password, InetAddress from) {
-    if (password.isEmpty() || password.length() > PasswordHash.MAX_PASSWORD_LENGTH) {
-      return failedFuture(refuse(name, from, "the password is blank or too long"));
-    }
-    Account account = admissible(name, from);
-    if (hashOf(account).recognizes(password) && account != null) {
-      return completedFuture(account);
-    }
     Attempt attempt = new Attempt(name, password, from);
-    enqueue(attempt);
+    if (!passesAtOnce(attempt)) {
+      enqueue(attempt);
+    }
     return attempt.outcome;
   }
 
@@ -70,9 +75,23 @@ public final class Logins implements AutoCloseable {
     }
     hasher.shutdownNow();
     threads.join();
-    for (Attempt attempt; (attempt = next()) != null; ) {
+    for (Attempt attempt; (attempt = anyLeft()) != null; ) {
       attempt.outcome.completeExceptionally(stopping());
     }
+  }
+
+  private synchronized boolean passesAtOnce(Attempt attempt) {
+    Account account = admissible(attempt.name, attempt.from);
+    if (account == null
+        || attempt.password.isEmpty()
+        || !guesses.maySkipTheLine(attempt.network, attempt.name)) {
+      return false;
+    } else if (!hashOf(account).recognizes(attempt.password)) {
+      guesses.missed(attempt.network, attempt.name, attempt.guess());
+      return false;
+    }
+    guesses.admitted(attempt.network, attempt.name);
+    return attempt.outcome.complete(account);
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The outcome itself goes to the caller.
@@ -81,52 +100,69 @@ public final class Logins implements AutoCloseable {
       attempt.outcome.completeExceptionally(stopping());
       return;
     }
-    // One host can have a whole IPv6 network to itself.
-    byte[] address = attempt.from.getAddress();
-    List<?> path =
-        List.of(
-            ByteBuffer.wrap(address, 0, Math.min(address.length, NETWORK_PREFIX_BYTES)),
-            attempt.name,
-            attempt);
+    List<?> path = List.of(attempt.network, attempt.name, attempt);
     waiting.add(path, attempt);
     attempt.outcome.whenComplete((account, failure) -> leave(path));
     if (!serving) {
       serving = true;
       hasher.execute(this::serve);
     }
+    notifyAll();
   }
 
   private synchronized void leave(List<?> path) {
     waiting.remove(path);
   }
 
-  private synchronized @Nullable Attempt next() {
-    Attempt attempt = waiting.poll();
-    serving = attempt != null;
-    return attempt;
+  private synchronized @Nullable Attempt anyLeft() {
+    return waiting.poll(network -> true);
+  }
+
+  private synchronized @Nullable Attempt next() throws InterruptedException {
+    while (!closed && !waiting.isEmpty()) {
+      Attempt attempt = waiting.poll(guesses::isDue);
+      if (attempt != null) {
+        return attempt;
+      }
+      wait(DUE_POLL_MS);
+    }
+    serving = false;
+    return null;
   }
 
   private void serve() {
-    for (Attempt attempt; !Thread.currentThread().isInterrupted() && (attempt = next()) != null; ) {
-      long startNs = System.nanoTime();
-      try {
-        attempt.outcome.complete(verify(attempt));
-      } catch (RuntimeException | Error refusal) {
-        attempt.outcome.completeExceptionally(refusal);
-        // However many wrong passwords come, they get half a core at most.
-        LockSupport.parkNanos(System.nanoTime() - startNs);
+    try {
+      for (Attempt attempt; (attempt = next()) != null; ) {
+        long startNs = System.nanoTime();
+        try {
+          attempt.outcome.complete(verify(attempt));
+        } catch (RuntimeException | Error refusal) {
+          attempt.outcome.completeExceptionally(refusal);
+          // However many wrong passwords come, they get half a core at most.
+          TimeUnit.NANOSECONDS.sleep(System.nanoTime() - startNs);
+        }
       }
+    } catch (InterruptedException closing) {
+      // Whoever closes refuses those who are left.
     }
   }
 
   private Account verify(Attempt attempt) {
-    Account account = admissible(attempt.name, attempt.from);
-    boolean right = hashOf(account).verify(attempt.password);
+    boolean blank = attempt.password.isEmpty();
+    PasswordHash hash = hashOf(blank ? null : admissible(attempt.name, attempt.from));
+    boolean right = hash.verify(attempt.password);
     Account now = admissible(attempt.name, attempt.from); // It may have changed meanwhile.
-    if (right && now != null && hashOf(now) == hashOf(account)) {
-      return now;
+    synchronized (this) {
+      if (right && now != null && hashOf(now) == hash) {
+        guesses.admitted(attempt.network, attempt.name);
+        return now;
+      }
+      guesses.refused(attempt.network, attempt.guess());
     }
-    throw refuse(attempt.name, attempt.from, "invalid credentials");
+    throw refuse(
+        attempt.name,
+        attempt.from,
+        blank ? "the password is blank or too long" : "invalid credentials");
   }
 
   private @Nullable Account admissible(String name, InetAddress from) {
@@ -162,12 +198,21 @@ public final class Logins implements AutoCloseable {
     final String name;
     final String password;
     final InetAddress from;
+    final ByteBuffer network;
     final CompletableFuture<Account> outcome = new CompletableFuture<>();
 
     Attempt(String name, String password, InetAddress from) {
       this.name = name;
-      this.password = password;
+      this.password = password.length() > PasswordHash.MAX_PASSWORD_LENGTH ? "" : password;
       this.from = from;
+      // One host can have a whole IPv6 network to itself.
+      byte[] address = from.getAddress();
+      this.network = ByteBuffer.wrap(address, 0, Math.min(address.length, NETWORK_PREFIX_BYTES));
+    }
+
+    /** Equal for attempts with the same name and password, and shows neither. */
+    Object guess() {
+      return ByteBuffer.wrap(PasswordHash.DECOY.fingerprint(name + '\0' + password)).getLong();
     }
   }
 }

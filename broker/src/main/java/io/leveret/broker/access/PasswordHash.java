@@ -153,7 +153,8 @@ public final class PasswordHash {
     return hash.length == 0 ? "no password" : algorithm();
   }
 
-  private byte[] fingerprint(String password) {
+  /** Tells passwords apart, under a key that only this hash has. */
+  byte[] fingerprint(String password) {
     return Scheme.SHA256.hash(memoryKey, password);
   }
 

@@ -1,8 +1,11 @@
 package io.leveret.broker.access;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,15 +36,18 @@ final class Turns<T> {
     }
   }
 
-  @Nullable T poll() {
-    if (branches.isEmpty()) {
+  boolean isEmpty() {
+    return branches.isEmpty();
+  }
+
+  /** Takes the next item whose first key is due. The keys that are not keep their places. */
+  @Nullable T poll(Predicate<Object> due) {
+    Object key = branches.keySet().stream().filter(due).findFirst().orElse(null);
+    if (key == null) {
       return item;
     }
-    Map.Entry<Object, Turns<T>> first = branches.entrySet().iterator().next();
-    Object key = first.getKey();
-    Turns<T> branch = first.getValue();
-    branches.remove(key);
-    T next = branch.poll();
+    Turns<T> branch = requireNonNull(branches.remove(key));
+    T next = branch.poll(any -> true);
     if (!branch.branches.isEmpty()) {
       branches.put(key, branch);
     }
