@@ -1,11 +1,16 @@
 package io.leveret.broker.cli;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import io.leveret.broker.management.json.Json;
 import io.leveret.broker.management.json.JsonObject;
+import io.leveret.broker.store.disk.LocalDisk;
 import java.io.IOException;
-import java.nio.file.Files;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -112,14 +117,9 @@ final class BrokerCommands {
       remote.print(definitions, List.of(Json.ascii(definitions)));
       return;
     }
-    try {
-      if (!Files.exists(file)
-          && file.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-        Files.createFile(
-            file,
-            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-      }
-      Files.write(file, Json.write(definitions));
+    try (OutputStream out =
+        Channels.newOutputStream(LocalDisk.openPrivate(file, CREATE, WRITE, TRUNCATE_EXISTING))) {
+      out.write(Json.write(definitions));
     } catch (IOException e) {
       throw new Remote.Failure(1, "Cannot write " + file + ": " + e);
     }

@@ -103,6 +103,10 @@ final class Remote {
 
   /** Returns the path of all of a kind, in the chosen vhost if there is one. */
   String all(String kind) {
+    if ("".equals(vhost)) {
+      // As a path, it would stand for the whole broker.
+      throw new Failure(2, "--vhost is empty");
+    }
     return vhost == null ? path(kind) : path(kind, vhost);
   }
 

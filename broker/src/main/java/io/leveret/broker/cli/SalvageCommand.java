@@ -8,6 +8,7 @@ import io.leveret.broker.store.disk.Disk;
 import io.leveret.broker.store.disk.FolderInUseException;
 import io.leveret.broker.store.disk.LocalDisk;
 import io.leveret.broker.store.disk.ReadOnlyDisk;
+import io.leveret.broker.util.Text;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.FileSystemException;
@@ -89,7 +90,7 @@ final class SalvageCommand implements Callable<Integer> {
 
   private int print(Salvage.Report report) {
     PrintWriter out = spec.commandLine().getOut();
-    report.findings().forEach(out::println);
+    report.findings().forEach(finding -> out.println(Text.printable(finding)));
     out.println(
         report.findings().isEmpty()
             ? "No damage was found."

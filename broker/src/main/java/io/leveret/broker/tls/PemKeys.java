@@ -28,6 +28,7 @@ final class PemKeys {
   private static final String EC = "2a8648ce3d0201";
   private static final String PBES2 = "2a864886f70d01050d";
   private static final String PBKDF2 = "2a864886f70d01050c";
+  private static final int MAX_ROUNDS = 2_000_000;
   private static final int EC_CURVE_TAG = 0xa0;
   private static final Map<String, String> KEY_TYPES =
       Map.of(
@@ -165,11 +166,16 @@ final class PemKeys {
     Der last = parameters.get(parameters.size() - 1);
     String hmac = last.tag == Der.SEQUENCE ? known(HMACS, last.part(0)) : "SHA1";
     Encryption encryption = Encryption.of(cipher.part(0).hex());
+    int rounds = parameters.get(1).number();
+    if (rounds > MAX_ROUNDS) {
+      throw new GeneralSecurityException(
+          "the key is encrypted with more than " + MAX_ROUNDS + " rounds");
+    }
     PBEKeySpec spec =
         new PBEKeySpec(
             password.toCharArray(),
             parameters.get(0).content,
-            parameters.get(1).number(),
+            rounds,
             encryption.keyBytes * Byte.SIZE);
     return encryption.decrypt(
         SecretKeyFactory.getInstance("PBKDF2WithHmac" + hmac).generateSecret(spec).getEncoded(),

@@ -21,7 +21,9 @@ import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javax.naming.InvalidNameException;
 import javax.naming.ldap.LdapName;
 import javax.net.ssl.KeyManagerFactory;
@@ -47,6 +49,10 @@ public final class ServerTls {
           "2.5.4.44", "GENERATIONQUALIFIER",
           "2.5.4.46", "DNQUALIFIER",
           "2.5.4.65", "PSEUDONYM");
+
+  /** Java also offers CBC, and key exchanges whose traffic a later theft of the key opens. */
+  private static final Pattern SOUND_CIPHER =
+      Pattern.compile("TLS_((EC)?DHE_\\w+_WITH_)?(AES_\\d+_GCM|CHACHA20)_\\w+");
 
   private final SSLContext context;
   private final String clientAuth;
@@ -98,6 +104,10 @@ public final class ServerTls {
     SSLEngine engine = context.createSSLEngine();
     engine.setUseClientMode(false);
     engine.setEnabledProtocols(new String[] {"TLSv1.3", "TLSv1.2"});
+    engine.setEnabledCipherSuites(
+        Stream.of(engine.getEnabledCipherSuites())
+            .filter(SOUND_CIPHER.asMatchPredicate())
+            .toArray(String[]::new));
     if (clientAuth.equals("required")) {
       engine.setNeedClientAuth(true);
     } else {

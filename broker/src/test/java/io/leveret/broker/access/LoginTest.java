@@ -23,10 +23,13 @@ import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -172,6 +175,19 @@ class LoginTest {
                         "admin")))
         .isInstanceOf(StartupException.class)
         .hasMessageContainingAll("LEVERET_DEFAULT_PASSWORD", "needs a password");
+  }
+
+  @Test
+  @DisabledOnOs(OS.WINDOWS)
+  void theJournalIsItsOwnersAloneInAFolderThatOthersMayRead() throws Exception {
+    try (Stream<Path> files = Files.list(broker.folder())) {
+      assertThat(files.filter(file -> file.toString().endsWith(".seg")))
+          .isNotEmpty()
+          .allSatisfy(
+              file ->
+                  assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                      .isEqualTo("rw-------"));
+    }
   }
 
   private static Encoder connectionMethod(int id) {

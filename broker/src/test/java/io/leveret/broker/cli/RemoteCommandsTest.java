@@ -74,6 +74,7 @@ class RemoteCommandsTest {
     assertThat(run(0, "peek", "--help")).contains("--search");
     assertThat(run(1, "peek", "missing")).contains("no queue 'missing'");
     run(2, "list", "carrots");
+    assertThat(run(2, "export", "--vhost", "")).doesNotContain("password_hash");
     broker.stop();
     assertThat(run(4, "status")).contains("Cannot reach");
   }

@@ -147,6 +147,16 @@ class TlsTest {
   }
 
   @Test
+  void onlyCiphersWithForwardSecrecyAndBuiltInIntegrityAreOffered() throws Exception {
+    Settings settings =
+        Settings.load(Map.of("tls.certificate", made.save(made.pem("rsa") + made.keyPem("rsa"))));
+
+    assertThat(ServerTls.from(settings).orElseThrow().newEngine().getEnabledCipherSuites())
+        .contains("TLS_AES_128_GCM_SHA256", "TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384")
+        .noneMatch(name -> name.contains("CBC") || name.matches("TLS_(RSA|ECDH)_.*"));
+  }
+
+  @Test
   void aPlainClientOnTheTlsPortIsTurnedAway() throws Exception {
     withKeystore().restart();
 

@@ -8,10 +8,12 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** A real folder, locked against other brokers for as long as it is open. */
@@ -96,7 +98,17 @@ public final class LocalDisk implements Disk {
 
   @Override
   public DiskFile open(String name) throws IOException {
-    return new LocalFile(FileChannel.open(folder.resolve(name), CREATE, READ, WRITE));
+    return new LocalFile(openPrivate(folder.resolve(name), CREATE, READ, WRITE));
+  }
+
+  /** A file that this creates is its owner's alone, since anyone may have made the folder. */
+  public static FileChannel openPrivate(Path file, OpenOption... options) throws IOException {
+    return isPosix(file)
+        ? FileChannel.open(
+            file,
+            Set.of(options),
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")))
+        : FileChannel.open(file, options);
   }
 
   @Override
