@@ -59,6 +59,11 @@ public final class Rule {
     return isKnownAllowed(name) || firstRefused(List.of(name)) == null;
   }
 
+  /** Tells whether it is plain to see that this allows every name that another rule does. */
+  public boolean covers(Rule other) {
+    return text.matches("\\^?\\.[*+]\\$?") || (!text.isEmpty() && text.equals(other.text));
+  }
+
   @Nullable String firstRefused(List<String> names) {
     MeteredPattern.Meter meter = new MeteredPattern.Meter(MAX_STEPS);
     for (String name : names) {

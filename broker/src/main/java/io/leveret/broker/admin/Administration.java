@@ -1,29 +1,35 @@
 package io.leveret.broker.admin;
 
+import static io.leveret.broker.session.ReplyCode.ACCESS_REFUSED;
 import static io.leveret.broker.session.ReplyCode.INTERNAL_ERROR;
 import static java.lang.System.Logger.Level.INFO;
 
 import io.leveret.broker.access.Account;
+import io.leveret.broker.access.Grant;
 import io.leveret.broker.access.Users;
 import io.leveret.broker.engine.Engine;
 import io.leveret.broker.engine.queue.QueueType;
+import io.leveret.broker.engine.stats.ConnectionView;
+import io.leveret.broker.engine.stats.ConsumerStats;
+import io.leveret.broker.engine.topology.VhostPlan;
 import io.leveret.broker.engine.topology.VirtualHost;
 import io.leveret.broker.message.FieldTable;
+import io.leveret.broker.session.BrokerException;
+import io.leveret.broker.session.Connection;
 import io.leveret.broker.settings.Setting;
 import io.leveret.broker.settings.Settings;
 import io.leveret.broker.store.Changes;
 import io.leveret.broker.store.Store;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 
 /**
  * Lists and changes vhosts, users, permissions and policies. A change that is refused throws {@link
@@ -35,6 +41,9 @@ public final class Administration {
 
   /** Is there after the first start, so that a deleted default user stays deleted. */
   private static final String SEEDED = "accounts-seeded";
+
+  /** The queues that need no permission. */
+  private static final String DIRECT_REPLIES = "amq.rabbitmq.reply-to";
 
   private final Engine engine;
   private final Store journal;
@@ -88,6 +97,15 @@ public final class Administration {
     return all;
   }
 
+  /** Connects with a user's permissions, for work that goes on in that user's name. */
+  public Connection connectAs(String user, String vhost) {
+    Account account = users.all().get(user);
+    if (account == null) {
+      throw ACCESS_REFUSED.because("user '" + user + "' is deleted");
+    }
+    return engine.connect(vhost, users.grant(account, vhost));
+  }
+
   /** Has something brief run after each change, before the next can begin. */
   public void afterEachChange(Runnable observer) {
     observers.add(observer);
@@ -103,30 +121,30 @@ public final class Administration {
    */
   public synchronized CompletableFuture<Void> apply(List<? extends Edit> edits) {
     checkStore();
-    Set<VirtualHost> touched = new HashSet<>();
-    for (Edit edit : edits) {
-      if ((edit instanceof Edit.Named named ? named.edit() : edit) instanceof Edit.InVhost inVhost
-          && engine.vhosts().containsKey(inVhost.vhost())) {
-        touched.add(engine.vhosts().get(inVhost.vhost()));
-      }
-    }
-    CompletableFuture<Void> synced = applyLocking(touched.iterator(), edits);
+    Draft draft = draft(edits);
+    CompletableFuture<Void> synced =
+        locking(
+            draft.vhosts.values().iterator(),
+            () -> commit(draft.holds() ? draft : draft(edits), new Changes()));
     engine.vhosts().values().forEach(VirtualHost::applyPolicies);
     observers.forEach(Runnable::run);
     return synced;
   }
 
-  /** No client may declare anything between the check and the write. Messages flow on. */
-  private CompletableFuture<Void> applyLocking(
-      Iterator<VirtualHost> vhosts, List<? extends Edit> edits) {
-    if (vhosts.hasNext()) {
-      synchronized (vhosts.next()) {
-        return applyLocking(vhosts, edits);
-      }
-    }
+  private Draft draft(List<? extends Edit> edits) {
     Draft draft = new Draft(engine, users.all());
     edits.forEach(draft::add);
-    return commit(draft, new Changes());
+    return draft;
+  }
+
+  /** Checking a large import takes long, so clients' declarations wait only for the write. */
+  private static <T> T locking(Iterator<VhostPlan> plans, Supplier<T> write) {
+    if (!plans.hasNext()) {
+      return write.get();
+    }
+    synchronized (plans.next().vhost()) {
+      return locking(plans, write);
+    }
   }
 
   /** Closes a vhost's connections, and deletes it with its messages and permissions, atomically. */
@@ -152,7 +170,27 @@ public final class Administration {
             engine.disconnect(account);
           }
         });
+    for (ConnectionView connection : engine.connections()) {
+      Account account = draft.accounts.get(connection.user());
+      if (account != null && account != before.get(connection.user())) {
+        recheck(connection, users.grant(account, connection.vhostName()));
+      }
+    }
     return synced;
+  }
+
+  /** A consumer asks for nothing more, so no later check would stop it. */
+  private static void recheck(ConnectionView connection, Grant grant) {
+    try {
+      grant.checkVhost();
+      connection.sessions().stream()
+          .flatMap(session -> session.consumers().stream())
+          .map(ConsumerStats::queue)
+          .filter(queue -> !queue.startsWith(DIRECT_REPLIES))
+          .forEach(queue -> grant.check(Grant.Permission.READ, Grant.Kind.QUEUE, queue));
+    } catch (BrokerException refusal) {
+      connection.kick(refusal.reason());
+    }
   }
 
   private void checkStore() {

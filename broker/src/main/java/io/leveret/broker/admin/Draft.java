@@ -48,6 +48,11 @@ final class Draft {
     }
   }
 
+  /** Tells whether no client has changed what it relies on. Its vhosts must be locked. */
+  boolean holds() {
+    return vhosts.values().stream().allMatch(VhostPlan::holds);
+  }
+
   private void dispatch(Edit edit) {
     if (edit instanceof Edit.PutVhost put) {
       checkName("vhost", put.name());

@@ -185,7 +185,7 @@ public final class Engine implements AutoCloseable {
     }
     end(connection -> connection.vhost == vhost, "vhost '" + name + "' is deleted");
     traffic.remove(vhost);
-    return vhost.delete(alongWith);
+    return CompletableFuture.allOf(vhost.delete(alongWith), branches.dropOutside(vhosts.keySet()));
   }
 
   /** Ends the connections of a user who has been deleted. */

@@ -132,6 +132,10 @@ final class EngineTransaction implements Transaction {
     return state == State.OVER ? DONE : undo(end());
   }
 
+  synchronized CompletableFuture<Void> rollbackIfMoot() {
+    return batch.isMoot() ? rollback() : DONE;
+  }
+
   synchronized BranchStats stats(BranchId branch) {
     return new BranchStats(
         branch, vhost, batch.publishCount(), batch.settlementCount(), preparedAtMs, this);

@@ -18,6 +18,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -72,6 +74,15 @@ final class PreparedBranches {
           }
         });
     return visible;
+  }
+
+  /** Ends those of deleted vhosts, but for any that has work in another vhost too. */
+  CompletableFuture<Void> dropOutside(Set<String> vhosts) {
+    return CompletableFuture.allOf(
+        prepared.values().stream()
+            .filter(branch -> !vhosts.contains(branch.vhost))
+            .map(EngineTransaction::rollbackIfMoot)
+            .toArray(CompletableFuture<?>[]::new));
   }
 
   List<BranchStats> stats() {

@@ -102,7 +102,7 @@ public final class Management implements AutoCloseable {
 
   /** Opens the port that the settings name, and returns its address as a browser takes it. */
   public String listen(Settings settings, @Nullable ServerTls tls) {
-    boolean secure = settings.get(Setting.MANAGEMENT_TLS).equals("true");
+    boolean secure = speaksTls(settings, tls != null);
     if (secure && tls == null) {
       throw new StartupException(
           "%s is true, but TLS has no certificate. Set %s or %s."
@@ -128,6 +128,14 @@ public final class Management implements AutoCloseable {
                   Setting.MANAGEMENT_PORT,
                   Setting.MANAGEMENT_HOST));
     }
+  }
+
+  /** Unless told otherwise, passwords do not cross a network in the clear if they need not. */
+  static boolean speaksTls(Settings settings, boolean hasCertificate) {
+    return settings
+        .find(Setting.MANAGEMENT_TLS)
+        .map(Boolean::parseBoolean)
+        .orElse(hasCertificate && !settings.get(Setting.MANAGEMENT_HOST).isLoopbackAddress());
   }
 
   /**

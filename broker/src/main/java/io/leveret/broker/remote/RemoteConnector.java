@@ -63,6 +63,11 @@ public final class RemoteConnector implements Connector {
     return option("vhost", "/");
   }
 
+  /** Returns the user whose password it gives, or null if it logs in by certificate. */
+  public @Nullable String user() {
+    return option("auth_mechanism", "plain").equals("external") ? null : option("user", "guest");
+  }
+
   /** Connects as the user that the addresses name, or else as {@code guest}. */
   @Override
   public Connection connect(String vhost) {

@@ -180,8 +180,8 @@ public final class Setting<T> {
       new Setting<>(
           "management.tls",
           ValueType.oneOf("false", "true"),
-          "false",
-          "Whether that port speaks HTTPS, with the broker's certificate");
+          "",
+          "Whether that port speaks HTTPS, with the broker's certificate; true once there is one and the port is open to other machines");
   public static final Setting<Path> DEFINITIONS_FILE =
       new Setting<>(
           "definitions.file",

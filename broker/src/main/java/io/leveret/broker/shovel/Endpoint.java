@@ -2,6 +2,7 @@ package io.leveret.broker.shovel;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.leveret.broker.access.User;
 import io.leveret.broker.remote.RemoteConnector;
 import io.leveret.broker.session.Connection;
 import io.leveret.broker.session.Connector;
@@ -17,6 +18,7 @@ final class Endpoint {
   private static final Pattern LOCAL =
       Pattern.compile(
           "amqp://((?<user>[^:@/]*)(:(?<password>[^@/]*))?@)?(/(?<vhost>[^/?@]*))?(\\?[^@]*)?");
+  private static final Pattern NEXT_URI = Pattern.compile(",\\s*+amqps?://");
   private static final List<String> OPTIONS =
       List.of("heartbeat", "connection_timeout", "auth_mechanism");
 
@@ -41,6 +43,8 @@ final class Endpoint {
       vhost = decoded(local.group("vhost"), "/");
       user = local.group("user") == null ? null : decoded(local.group("user"), "guest");
       password = decoded(local.group("password"), "");
+    } else if (NEXT_URI.matcher(uri).find()) {
+      throw new IllegalArgumentException("several URIs go in a JSON list, and not in one text");
     } else {
       int query = uri.indexOf('?', uri.lastIndexOf('@') + 1);
       String name = URLEncoder.encode("Shovel %.200s".formatted(shovel), UTF_8).replace("+", "%20");
@@ -54,7 +58,26 @@ final class Endpoint {
                       + options(uri.substring(query + 1)));
       vhost = remote.vhost();
     }
-    shown = uri.replaceFirst("(?s)//.*@", "//").replaceFirst("(?s)\\?.*", "");
+    shown = withoutLogin(uri);
+  }
+
+  static String withoutLogin(String uri) {
+    int at = uri.lastIndexOf('@');
+    String rest =
+        at < 0 ? uri : uri.substring(0, Math.min(at, uri.indexOf('/') + 2)) + uri.substring(at + 1);
+    return rest.split("\\?", 2)[0];
+  }
+
+  /** Tells whether it enters this broker with no login, and so as whoever the shovel runs as. */
+  boolean hasNoLogin() {
+    return remote == null && user == null;
+  }
+
+  /** Tells whether it gets in by the broker's own address or key, and not by a user's secret. */
+  boolean borrowsTrust() {
+    return remote == null
+        ? User.GUEST.equals(user)
+        : remote.user() == null || User.GUEST.equals(remote.user());
   }
 
   /** Returns its vhost if that is this broker's. */

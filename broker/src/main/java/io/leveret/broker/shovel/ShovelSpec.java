@@ -1,15 +1,21 @@
 package io.leveret.broker.shovel;
 
+import io.leveret.broker.access.Grant;
 import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.session.RetryPolicy;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A shovel's definition, read from the value of RabbitMQ's parameter. */
 public final class ShovelSpec {
+  /** The key that names the user whose permissions it has here. Without it, it has them all. */
+  public static final String RUN_AS = "run-as";
+
   static final long NEVER = Long.MAX_VALUE;
   static final long QUEUE_LENGTH = -1;
   private static final int MAX_PREFETCH = 65_535;
@@ -18,6 +24,7 @@ public final class ShovelSpec {
   final String vhost;
   final String name;
   final FieldTable definition;
+  final @Nullable String runAs;
   final Side source;
   final Side destination;
   final int prefetch;
@@ -39,10 +46,15 @@ public final class ShovelSpec {
     this.name = name;
     this.definition = definition;
     Fields fields = new Fields(definition);
+    runAs = fields.name(RUN_AS);
     source = Side.read("src", fields, name);
     destination = Side.read("dest", fields, name);
     if (source.queue() == null && source.exchange() == null) {
       throw new IllegalArgumentException("there must be 'src-queue' or 'src-exchange'");
+    }
+    if (runAs != null && uris().anyMatch(Endpoint::borrowsTrust)) {
+      throw new IllegalArgumentException(
+          "only an administrator's shovel may log in as guest or with the broker's certificate; give the URI another user and its password");
     }
     long asked = fields.number("src-prefetch-count", 1_000, MAX_PREFETCH);
     prefetch = asked == 0 ? MAX_PREFETCH : (int) asked;
@@ -74,10 +86,24 @@ public final class ShovelSpec {
 
   /** Returns the vhosts of this broker that it enters without a socket. */
   public List<String> localVhosts() {
-    return Stream.concat(source.uris().stream(), destination.uris().stream())
-        .map(Endpoint::localVhost)
-        .filter(Objects::nonNull)
-        .toList();
+    return uris().map(Endpoint::localVhost).filter(Objects::nonNull).toList();
+  }
+
+  /** Refuses now what would plainly be refused when it runs, given a user's grant in each vhost. */
+  public void check(Function<String, Grant> grants) {
+    source.check(Grant.Permission.READ, grants);
+    destination.check(Grant.Permission.WRITE, grants);
+  }
+
+  /** Returns a definition as those may see it who did not write it. */
+  public static FieldTable withoutLogins(FieldTable definition) {
+    FieldTable shown = definition;
+    for (String key : List.of("src-uri", "dest-uri")) {
+      List<String> uris =
+          new Fields(definition).texts(key).stream().map(Endpoint::withoutLogin).toList();
+      shown = shown.with(key, definition.get(key) instanceof List ? uris : uris.get(0));
+    }
+    return shown;
   }
 
   /** Returns its URIs, without their logins, and its queues and exchanges, by their keys. */
@@ -85,6 +111,10 @@ public final class ShovelSpec {
     Map<String, String> shown = new LinkedHashMap<>(source.describe());
     shown.putAll(destination.describe());
     return shown;
+  }
+
+  private Stream<Endpoint> uris() {
+    return Stream.concat(source.uris().stream(), destination.uris().stream());
   }
 
   private static long deleteAfter(Fields fields) {

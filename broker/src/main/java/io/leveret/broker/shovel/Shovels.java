@@ -6,6 +6,7 @@ import static java.lang.System.Logger.Level.WARNING;
 import io.leveret.broker.admin.Administration;
 import io.leveret.broker.admin.Edit;
 import io.leveret.broker.message.FieldTable;
+import io.leveret.broker.session.Connection;
 import io.leveret.broker.session.Connector;
 import io.leveret.broker.transfer.Worker;
 import io.leveret.broker.util.Text;
@@ -20,6 +21,20 @@ public final class Shovels {
   private static final System.Logger LOG = System.getLogger(Shovels.class.getName());
 
   private record Key(String vhost, String name) {}
+
+  /** The way into this broker for a shovel that has one user's permissions. */
+  private record AsUser(String user, Administration administration, Connector broker)
+      implements Connector {
+    @Override
+    public Connection connect(String vhost) {
+      return administration.connectAs(user, vhost);
+    }
+
+    @Override
+    public Connection connect(String vhost, String other, String password) {
+      return broker.connect(vhost, other, password);
+    }
+  }
 
   private final Administration administration;
   private final Map<Key, Shovel> running = new HashMap<>();
@@ -83,8 +98,9 @@ public final class Shovels {
     Shovel old = retire(key);
     try {
       if (here != null) {
-        Shovel shovel =
-            new Shovel(new ShovelSpec(key.vhost, key.name, definition), here, old, this::delete);
+        ShovelSpec spec = new ShovelSpec(key.vhost, key.name, definition);
+        Connector way = spec.runAs == null ? here : new AsUser(spec.runAs, administration, here);
+        Shovel shovel = new Shovel(spec, way, old, this::delete);
         running.put(key, shovel);
         shovel.worker().start();
       }

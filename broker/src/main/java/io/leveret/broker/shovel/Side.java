@@ -1,5 +1,8 @@
 package io.leveret.broker.shovel;
 
+import io.leveret.broker.access.Grant;
+import io.leveret.broker.access.Grant.Kind;
+import io.leveret.broker.access.Grant.Permission;
 import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.Connection;
@@ -14,6 +17,7 @@ import java.util.Map;
 import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +53,22 @@ record Side(
       throw Fields.mustBe(prefix + "-queue", "a name");
     }
     return side;
+  }
+
+  void check(Permission permission, Function<String, Grant> grants) {
+    for (Endpoint uri : uris) {
+      String vhost = uri.localVhost();
+      if (vhost == null || !uri.hasNoLogin()) {
+        continue;
+      }
+      if (exchange != null) {
+        grants.apply(vhost).check(permission, Kind.EXCHANGE, exchange);
+      } else if (queue != null && permission == Permission.READ) {
+        grants.apply(vhost).check(permission, Kind.QUEUE, queue);
+      } else if (queue != null) {
+        grants.apply(vhost).check(permission, Kind.EXCHANGE, "");
+      }
+    }
   }
 
   /** Connects to the first of the URIs that works. */

@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.DefaultConsumer;
 import io.leveret.broker.admin.Edit;
 import io.leveret.broker.testing.TestBroker;
 import java.io.IOException;
@@ -73,11 +74,10 @@ class PermissionsTest {
   }
 
   @Test
-  void clearedPermissionsRefuseOpenConnectionsAndNewOnes() {
+  void clearedPermissionsCloseOpenConnectionsAndRefuseNewOnes() {
     apply(new Edit.ClearPermissions("shop", "/"));
 
-    assertThat(refusal(() -> channel().queuePurge("orders")))
-        .isEqualTo(refused("read", "queue 'orders'"));
+    assertThat(closing(shop)).startsWith("320 CONNECTION_FORCED - access to vhost '/' refused");
     assertThat(refusal(() -> login(broker, "shop", "shop", "/").newConnection()))
         .isEqualTo("530 NOT_ALLOWED - access to vhost '/' refused for user 'shop'");
   }
@@ -120,6 +120,19 @@ class PermissionsTest {
     Channel honest = channel();
     send(honest, "orders", persistent().userId("shop"), "own");
     assertThat(drain(honest, "orders")).containsExactly("before", "own");
+  }
+
+  @Test
+  void aConsumerIsCutOffOnceItsQueueMayNotBeReadAndNoSooner() throws Exception {
+    Channel channel = channel();
+    channel.basicConsume("orders", false, new DefaultConsumer(channel));
+    channel.basicConsume("amq.rabbitmq.reply-to", true, new DefaultConsumer(channel));
+    apply(new Edit.PutPermissions("shop", "/", "", "", "^orders$"));
+    channel.queueDeclarePassive("orders");
+
+    apply(new Edit.PutPermissions("shop", "/", "", "", "^shop"));
+
+    assertThat(closing(shop)).startsWith("320 CONNECTION_FORCED - read access to queue 'orders'");
   }
 
   private Channel channel() throws IOException {

@@ -16,9 +16,17 @@ import com.rabbitmq.client.Connection;
 import io.leveret.broker.Broker;
 import io.leveret.broker.access.Account;
 import io.leveret.broker.engine.queue.QueueType;
+import io.leveret.broker.message.FieldTable;
+import io.leveret.broker.session.QueueSpec;
+import io.leveret.broker.testing.Local;
 import io.leveret.broker.testing.TestBroker;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -171,6 +179,30 @@ class AdministrationTest {
       System.out.println("acknowledged");
       System.in.readAllBytes();
     }
+  }
+
+  @Test
+  void aClientMayDeclareWhileAnImportIsCheckedAndTheImportTakesItsQueue() {
+    Local client = new Local(broker);
+    QueueSpec queue = new QueueSpec("q", true, false, false, FieldTable.EMPTY);
+    Runnable meanwhile = () -> client.declare(queue).send("q", "kept");
+    List<Edit> edits =
+        new ArrayList<>(List.of(new Edit.DeclareQueue("/", queue))) {
+          private boolean declared;
+
+          @Override
+          public void forEach(Consumer<? super Edit> check) {
+            super.forEach(check);
+            if (!declared) {
+              declared = true;
+              CompletableFuture.runAsync(meanwhile).orTimeout(1, TimeUnit.MINUTES).join();
+            }
+          }
+        };
+
+    broker.broker().administration().apply(edits).join();
+
+    assertThat(client.session.inspectQueue("q").join().messages()).isEqualTo(1);
   }
 
   private static Broker start(String folder) {

@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.leveret.broker.Broker;
+import io.leveret.broker.session.BranchId;
+import io.leveret.broker.session.Transaction;
 import io.leveret.broker.settings.StartupException;
 import io.leveret.broker.testing.Http;
+import io.leveret.broker.testing.Local;
 import io.leveret.broker.testing.TestBroker;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
@@ -117,5 +120,31 @@ class DefinitionsTest {
     assertThatThrownBy(broker::connect).rootCause().hasMessageContaining("connection limit (1)");
     http.ok("PUT /api/queues/%2F/a", "");
     assertThat(http.send("PUT /api/queues/%2F/b", "").body()).contains("queue limit");
+  }
+
+  @Test
+  void aDeletedVhostTakesItsPreparedBranchesAlongButForThoseWithWorkElsewhere() throws Exception {
+    http.ok("PUT /api/vhosts/gone", "{}");
+    http.ok("PUT /api/queues/gone/q", "{}");
+    http.ok("PUT /api/queues/%2F/q", "{}");
+    Local gone = new Local(broker.broker().connector().connect("gone"));
+    gone.send("q", "taken");
+    Transaction inside = gone.begin();
+    gone.pull("q").drain();
+    gone.send("q", "sent");
+    inside.prepare(new BranchId(1, "aa", "01")).join();
+    Transaction across = gone.begin();
+    Local here = new Local(broker);
+    here.session.enlist(across);
+    here.send("q", "kept");
+    across.prepare(new BranchId(1, "aa", "02")).join();
+
+    http.ok("DELETE /api/vhosts/gone", "");
+    assertThat(http.get("/api/transactions").list("items")).hasSize(1);
+    broker.restart();
+
+    assertThat(http.get("/api/transactions").list("items")).hasSize(1);
+    http.ok("POST /api/transactions/1:aa:02/commit", "");
+    assertThat(new Local(broker).pull("q").drain()).containsExactly("kept");
   }
 }

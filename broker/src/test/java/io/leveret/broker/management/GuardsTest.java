@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.leveret.broker.settings.Settings;
 import io.leveret.broker.testing.Http;
 import io.leveret.broker.testing.TestBroker;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -108,6 +110,7 @@ class GuardsTest {
   void aTokenEndsWithItsPasswordAndNoListingShowsAHash() throws Exception {
     String bearer = "Bearer " + user("anna", "management").ok("POST /api/login", "").text("token");
     Http browser = new Http(broker, null);
+    admin.ok("POST /api/definitions", admin.get("/api/definitions").toString());
     assertThat(browser.send("GET /api/whoami", "", "authorization", bearer).body())
         .contains("anna");
     admin.ok("PUT /api/users/anna", "{'password':'another'}");
@@ -144,5 +147,44 @@ class GuardsTest {
             List.of(
                 admin.status("GET /api/health/checks/alarms"), admin.status("GET /health/ready")))
         .containsExactly(503, 200);
+  }
+
+  @Test
+  void aPolicymakerDivertsOnlyWhatItMayReadToWhereItMayWrite() throws Exception {
+    Http pat = user("pat", "policymaker");
+    admin.ok("PUT /api/permissions/%2F/pat", "{'configure':'','write':'^pat','read':'^pat'}");
+    String route = "PUT /api/policies/%2F/p";
+    String policy = "{'pattern':'%s','definition':{'%s':'%s'}}";
+
+    for (String key :
+        List.of("dead-letter-exchange", "dead-letter-routing-key", "alternate-exchange")) {
+      assertThat(pat.send(route, policy.formatted("^bank", key, "pat")).body())
+          .contains("may divert only");
+      pat.ok(route, policy.formatted("^pat", key, "pat"));
+    }
+    assertThat(pat.send(route, policy.formatted("^pat", "alternate-exchange", "bank")).body())
+        .contains("write access to exchange 'bank'");
+    pat.ok(route, policy.formatted("^bank", "overflow", "reject-publish"));
+  }
+
+  @Test
+  void guestIsRefusedThroughAnyProxyThatShowsItself() throws Exception {
+    for (String header :
+        List.of("Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Proto", "X-Real-IP")) {
+      assertThat(raw("GET /api/whoami", "Host: localhost", header + ": x"))
+          .as(header)
+          .endsWith("401");
+    }
+  }
+
+  @Test
+  void aPortThatIsOpenToOtherMachinesUsesACertificateIfThereIsOne() {
+    Settings open = Settings.load(Map.of("management.host", "0.0.0.0"));
+    Settings plain = Settings.load(Map.of("management.host", "0.0.0.0", "management.tls", "false"));
+
+    assertThat(Management.speaksTls(open, true)).isTrue();
+    assertThat(Management.speaksTls(open, false)).isFalse();
+    assertThat(Management.speaksTls(plain, true)).isFalse();
+    assertThat(Management.speaksTls(Settings.load(Map.of()), true)).isFalse();
   }
 }

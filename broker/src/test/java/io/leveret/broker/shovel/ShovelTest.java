@@ -248,7 +248,7 @@ class ShovelTest {
     http.ok("PUT /api/users/pat", "{'password':'p','tags':'policymaker'}");
     http.ok("PUT /api/users/mo", "{'password':'p','tags':'monitoring'}");
     for (String user : List.of("pat", "mo")) {
-      http.ok("PUT /api/permissions/%2F/" + user, "{'configure':'','write':'','read':''}");
+      http.ok("PUT /api/permissions/%2F/" + user, "{'configure':'a','write':'','read':'a'}");
     }
     Http pat = new Http(near, "pat:p");
     Http mo = new Http(near, "mo:p");

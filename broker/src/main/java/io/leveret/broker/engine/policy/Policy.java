@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,6 +60,19 @@ public record Policy(
       return "mirrored queues are gone, and quorum queues replace them (x-queue-type: quorum)";
     }
     return key.startsWith("federation-") ? "there is no federation" : null;
+  }
+
+  /** Tells whether it says where the messages of the queues or exchanges under it go. */
+  public boolean diverts() {
+    return definition.contains(PolicyKey.DEAD_LETTER_ROUTING_KEY.key) || !targets().isEmpty();
+  }
+
+  /** Returns the exchanges that it sends messages to. */
+  public List<String> targets() {
+    return Stream.of(PolicyKey.DEAD_LETTER_EXCHANGE, PolicyKey.ALTERNATE_EXCHANGE)
+        .filter(target -> definition.contains(target.key))
+        .map(target -> String.valueOf(definition.get(target.key)))
+        .toList();
   }
 
   /** Returns its whole definition as the arguments of a declaration. */

@@ -123,6 +123,11 @@ public final class Batch {
     return publishes.isEmpty() && visits.isEmpty();
   }
 
+  /** Tells whether every queue that it would change has been deleted. */
+  public boolean isMoot() {
+    return visits.keySet().stream().allMatch(MessageQueue::isDeleted);
+  }
+
   public int publishCount() {
     return publishes.size();
   }

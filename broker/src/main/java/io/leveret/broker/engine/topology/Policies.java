@@ -1,5 +1,6 @@
 package io.leveret.broker.engine.topology;
 
+import io.leveret.broker.engine.policy.AppliedPolicy;
 import io.leveret.broker.engine.policy.Policy;
 import io.leveret.broker.engine.policy.VhostRules;
 import io.leveret.broker.engine.queue.Arguments;
@@ -31,10 +32,14 @@ final class Policies {
   }
 
   static void apply(VhostRules rules, MessageQueue queue) {
+    queue.setPolicy(of(rules, queue));
+  }
+
+  static AppliedPolicy of(VhostRules rules, MessageQueue queue) {
     // The private queues behind direct reply-to are no queues to their users.
-    if (!queue.isPrivate()) {
-      queue.setPolicy(rules.applyTo(queue.spec().name(), queue.config().type().toString()));
-    }
+    return queue.isPrivate()
+        ? AppliedPolicy.NONE
+        : rules.applyTo(queue.spec().name(), queue.config().type().toString());
   }
 
   static void apply(VhostRules rules, Exchange exchange) {

@@ -2,6 +2,8 @@ package io.leveret.broker.engine.topology;
 
 import static io.leveret.broker.session.ReplyCode.PRECONDITION_FAILED;
 
+import io.leveret.broker.engine.policy.AppliedPolicy;
+import io.leveret.broker.engine.policy.Policy;
 import io.leveret.broker.engine.policy.VhostRules;
 import io.leveret.broker.engine.queue.MessageQueue;
 import io.leveret.broker.engine.queue.QueueType;
@@ -11,20 +13,34 @@ import io.leveret.broker.session.Binding;
 import io.leveret.broker.session.ExchangeSpec;
 import io.leveret.broker.session.QueueSpec;
 import io.leveret.broker.store.Changes;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Changes to one vhost, which are checked as they are added and take effect together. The vhost's
- * lock must be held from the first to {@link #install}, unless nobody else knows the vhost yet.
+ * Changes to one vhost, which are checked as they are added and take effect together. They may be
+ * added without the vhost's lock. It must be held from {@link #holds} to {@link #install}.
  */
 public final class VhostPlan {
   private final VirtualHost vhost;
   private final Map<String, Exchange> exchanges = new LinkedHashMap<>();
   private final Map<String, MessageQueue> queues = new LinkedHashMap<>();
   private final Map<Binding, Link> links = new LinkedHashMap<>();
+
+  /** What the vhost had under each name that was looked up, or null if it had nothing. */
+  private final Map<String, @Nullable Exchange> exchangesSeen = new HashMap<>();
+
+  private final Map<String, @Nullable MessageQueue> queuesSeen = new HashMap<>();
+
+  /** The policies of new queues, since matching many names takes too long to do under the lock. */
+  private final Map<MessageQueue, AppliedPolicy> matched = new HashMap<>();
+
   private QueueType defaultQueueType;
   private VhostRules rules;
 
@@ -43,10 +59,13 @@ public final class VhostPlan {
   }
 
   public void setRules(VhostRules changed) {
+    Set<Policy> checked = Collections.newSetFromMap(new IdentityHashMap<>());
+    checked.addAll(rules.policies());
     changed.policies().stream()
-        .filter(policy -> !rules.policies().contains(policy))
+        .filter(policy -> !checked.contains(policy))
         .forEach(Policies::check);
     rules = changed;
+    matched.clear();
   }
 
   public void setDefaultQueueType(QueueType type) {
@@ -54,7 +73,7 @@ public final class VhostPlan {
   }
 
   public void declare(ExchangeSpec spec) {
-    Exchange existing = exchanges.getOrDefault(spec.name(), vhost.findExchange(spec.name()));
+    Exchange existing = findExchange(spec.name());
     if (existing != null) {
       Declarations.checkSame(spec, existing);
     } else {
@@ -68,7 +87,9 @@ public final class VhostPlan {
       Declarations.checkSame(spec, existing);
     } else {
       Declarations.checkRoom(vhost, rules, queues.size(), spec.name());
-      queues.put(spec.name(), vhost.maker.checkedQueue(spec, false, defaultQueueType));
+      MessageQueue queue = vhost.maker.checkedQueue(spec, false, defaultQueueType);
+      queues.put(spec.name(), queue);
+      matched.put(queue, policyOf(queue));
     }
   }
 
@@ -82,15 +103,22 @@ public final class VhostPlan {
                 source,
                 vhost.found(findQueue(binding.destination()), "queue", binding.destination()),
                 null);
-    if (source.link(binding) == null) {
-      // Only a table knows which bindings it takes, so a spare one tries it.
-      new Exchange(source.spec(), source.description()).add(link);
-      links.put(binding, link);
-    }
+    // Only a table knows which bindings it takes, so a spare one tries it.
+    new Exchange(source.spec(), source.description()).add(link);
+    links.put(binding, link);
+  }
+
+  /** Tells whether it still holds, as clients may have declared or deleted what it names. */
+  public boolean holds() {
+    return isAsSeen(exchangesSeen, vhost::findExchange)
+        && isAsSeen(queuesSeen, vhost::findQueue)
+        && (queues.isEmpty()
+            || vhost.queueCount() + queues.size() <= rules.limit(VhostRules.MAX_QUEUES));
   }
 
   /** Adds it all to what the journal will get. That must be submitted before it is installed. */
   public void describe(Changes changes) {
+    links.values().removeIf(link -> link.source().link(link.binding()) != null);
     Catalog.add(vhost, defaultQueueType, rules, changes);
     exchanges.values().forEach(exchange -> Catalog.add(vhost, exchange, changes));
     queues.values().forEach(queue -> Catalog.add(vhost, queue, VirtualHost.NOBODY, changes));
@@ -102,22 +130,44 @@ public final class VhostPlan {
     exchanges.values().forEach(vhost::install);
     for (MessageQueue queue : queues.values()) {
       queue.start();
-      vhost.install(queue);
+      vhost.install(queue, matched.computeIfAbsent(queue, this::policyOf));
     }
     links.values().forEach(vhost.links::add);
     vhost.changed(synced);
   }
 
+  private AppliedPolicy policyOf(MessageQueue queue) {
+    return Policies.of(rules, queue);
+  }
+
   private @Nullable MessageQueue findQueue(String name) {
-    return queues.containsKey(name) || vhost.findQueue(name) == null
-        ? queues.get(name)
-        : vhost.queue(name, VirtualHost.NOBODY);
+    MessageQueue found = lookUp(queuesSeen, name, vhost::findQueue);
+    if (found != null && found.spec().exclusive()) {
+      throw VirtualHost.locked(found);
+    }
+    return queues.getOrDefault(name, found);
+  }
+
+  private @Nullable Exchange findExchange(String name) {
+    return exchanges.getOrDefault(name, lookUp(exchangesSeen, name, vhost::findExchange));
+  }
+
+  private static <T> @Nullable T lookUp(
+      Map<String, @Nullable T> seen, String name, Function<String, @Nullable T> live) {
+    if (!seen.containsKey(name)) {
+      seen.put(name, live.apply(name));
+    }
+    return seen.get(name);
+  }
+
+  private static boolean isAsSeen(Map<String, ?> seen, Function<String, @Nullable Object> live) {
+    return seen.entrySet().stream().allMatch(was -> live.apply(was.getKey()) == was.getValue());
   }
 
   private Exchange exchange(String name) {
     if (name.isEmpty()) {
       throw PRECONDITION_FAILED.because("operation not permitted on the default exchange");
     }
-    return vhost.found(exchanges.getOrDefault(name, vhost.findExchange(name)), "exchange", name);
+    return vhost.found(findExchange(name), "exchange", name);
   }
 }

@@ -8,6 +8,7 @@ import static io.leveret.broker.session.ReplyCode.PRECONDITION_FAILED;
 import static io.leveret.broker.session.ReplyCode.RESOURCE_LOCKED;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.leveret.broker.engine.policy.AppliedPolicy;
 import io.leveret.broker.engine.policy.VhostRules;
 import io.leveret.broker.engine.queue.MessageQueue;
 import io.leveret.broker.engine.queue.QueueType;
@@ -312,7 +313,11 @@ public final class VirtualHost implements Route.Directory {
   }
 
   void install(MessageQueue queue) {
-    Policies.apply(rules, queue);
+    install(queue, Policies.of(rules, queue));
+  }
+
+  void install(MessageQueue queue, AppliedPolicy policy) {
+    queue.setPolicy(policy);
     queues.put(queue.spec().name(), queue);
   }
 
@@ -403,7 +408,7 @@ public final class VirtualHost implements Route.Directory {
     return thing;
   }
 
-  private static BrokerException locked(MessageQueue queue) {
+  static BrokerException locked(MessageQueue queue) {
     return RESOURCE_LOCKED.because(
         "cannot obtain exclusive access to locked "
             + queue.description()

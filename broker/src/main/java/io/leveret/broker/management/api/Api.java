@@ -27,6 +27,7 @@ public final class Api {
     new TraceApi(broker).addTo(router);
     new ConnectionsApi(broker).addTo(router);
     new VhostsApi(broker).addTo(router);
+    new PoliciesApi(broker).addTo(router);
     new UsersApi(broker).addTo(router);
     new ShovelsApi(broker).addTo(router);
     new BridgesApi(broker).addTo(router);

@@ -15,23 +15,14 @@ import io.leveret.broker.management.http.Router;
 import io.leveret.broker.management.json.JsonObject;
 import io.leveret.broker.session.Binding;
 import java.net.URLEncoder;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /** Bindings, with those of the default exchange that every queue has. */
 record BindingsApi(Context broker) {
   void addTo(Router router) {
     router.addListing(
-        "/api/bindings",
-        Role.MANAGEMENT,
-        request ->
-            Listing.of(
-                request,
-                broker.vhosts(request).stream()
-                    .flatMap(
-                        vhost ->
-                            vhost
-                                .exchanges()
-                                .flatMap(exchange -> items(vhost, from(vhost, exchange))))));
+        "/api/bindings", Role.MANAGEMENT, request -> broker.list(request, BindingsApi::all));
     router.add(
         "GET /api/exchanges/:vhost/:name/bindings/source",
         Role.MANAGEMENT,
@@ -76,6 +67,10 @@ record BindingsApi(Context broker) {
         URLEncoder.encode(binding.destination(), UTF_8).replace("+", "%20")
             + "/"
             + URLEncoder.encode(key(binding), UTF_8).replace("%7E", "~"));
+  }
+
+  private static Stream<Listing.Item> all(VirtualHost vhost) {
+    return vhost.exchanges().flatMap(exchange -> items(vhost, from(vhost, exchange)));
   }
 
   private static Stream<Binding> from(VirtualHost vhost, Exchange exchange) {
@@ -140,10 +135,6 @@ record BindingsApi(Context broker) {
     }
     return key
         + "~"
-        + java.util
-            .UUID
-            .nameUUIDFromBytes(binding.arguments().encoded())
-            .toString()
-            .replace("-", "");
+        + UUID.nameUUIDFromBytes(binding.arguments().encoded()).toString().replace("-", "");
   }
 }

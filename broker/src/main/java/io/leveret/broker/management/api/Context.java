@@ -26,6 +26,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The broker as the resources see it, and what each caller may see of it. */
 public record Context(
@@ -103,7 +104,12 @@ public record Context(
             .toList();
   }
 
-  static boolean sees(Request request, String vhost, Role overriding) {
+  /** Lists what each of the vhosts that the caller may see holds. */
+  Object list(Request request, Function<VirtualHost, Stream<Listing.Item>> items) {
+    return Listing.of(request, vhosts(request).stream().flatMap(items));
+  }
+
+  private static boolean sees(Request request, String vhost, Role overriding) {
     return request.is(overriding) || request.account().permissions().containsKey(vhost);
   }
 

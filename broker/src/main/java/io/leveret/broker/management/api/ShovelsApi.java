@@ -2,6 +2,7 @@ package io.leveret.broker.management.api;
 
 import io.leveret.broker.admin.Edit;
 import io.leveret.broker.engine.topology.VirtualHost;
+import io.leveret.broker.management.definitions.Entries;
 import io.leveret.broker.management.definitions.Export;
 import io.leveret.broker.management.http.HttpError;
 import io.leveret.broker.management.http.Request;
@@ -51,7 +52,18 @@ record ShovelsApi(Context broker) {
   private Stream<JsonObject> parameters(Request request) {
     return broker.vhosts(request, Role.ADMINISTRATOR).stream()
         .flatMap(Export::parameters)
-        .filter(json -> matches(request, "component", json.text("component")));
+        .filter(json -> matches(request, "component", json.text("component")))
+        .map(json -> forReader(request, json));
+  }
+
+  /** Another's shovel may hold a login that can do more than the reader's own. */
+  private static JsonObject forReader(Request request, JsonObject parameter) {
+    return parameter.text("component").equals("shovel")
+            && parameter.get("value") instanceof FieldTable definition
+            && !request.is(Role.ADMINISTRATOR)
+            && !request.user().equals(parameter.get(ShovelSpec.RUN_AS))
+        ? parameter.put("value", ShovelSpec.withoutLogins(definition))
+        : parameter;
   }
 
   private JsonObject parameter(Request request) {
@@ -64,12 +76,19 @@ record ShovelsApi(Context broker) {
   private Response put(Request request) {
     VirtualHost vhost = vhostOfShovel(request);
     String name = request.path("name");
-    FieldTable definition = request.json().table("value");
-    for (String entered : new ShovelSpec(vhost.name(), name, definition).localVhosts()) {
+    JsonObject parameter = request.json();
+    boolean trusted = request.is(Role.ADMINISTRATOR);
+    parameter.putIfPresent(ShovelSpec.RUN_AS, trusted ? null : request.user());
+    FieldTable definition = Entries.shovel(parameter, parameter.object("value"));
+    ShovelSpec spec = new ShovelSpec(vhost.name(), name, definition);
+    for (String entered : spec.localVhosts()) {
       if (!request.account().permissions().containsKey(entered)) {
         throw new IllegalArgumentException(
             "user '%s' may not connect to vhost '%s'".formatted(request.user(), entered));
       }
+    }
+    if (!trusted) {
+      spec.check(entered -> broker.users().grant(request.account(), entered));
     }
     boolean existed = vhost.rules().shovels().containsKey(name);
     broker.apply(new Edit.PutShovel(vhost.name(), name, definition));

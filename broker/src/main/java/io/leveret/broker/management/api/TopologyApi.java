@@ -15,8 +15,8 @@ import io.leveret.broker.management.http.Role;
 import io.leveret.broker.management.http.Router;
 import io.leveret.broker.management.json.JsonObject;
 import io.leveret.broker.management.metrics.Sampler;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Queues and exchanges. */
@@ -59,22 +59,7 @@ record TopologyApi(Context broker) {
           return Response.NO_CONTENT;
         });
     router.addListing(
-        "/api/exchanges",
-        Role.MANAGEMENT,
-        request ->
-            Listing.of(
-                request,
-                broker.vhosts(request).stream()
-                    .flatMap(
-                        vhost ->
-                            vhost
-                                .exchanges()
-                                .map(
-                                    exchange ->
-                                        new Listing.Item(
-                                            vhost.name(),
-                                            exchange.spec().name(),
-                                            () -> exchange(vhost, exchange))))));
+        "/api/exchanges", Role.MANAGEMENT, request -> broker.list(request, this::exchanges));
     router.add(
         "GET" + EXCHANGE,
         Role.MANAGEMENT,
@@ -94,19 +79,24 @@ record TopologyApi(Context broker) {
 
   private Object queues(Request request) {
     JsonObject placement = placement();
-    List<Listing.Item> items = new ArrayList<>();
-    for (VirtualHost vhost : broker.vhosts(request)) {
-      vhost
-          .queues()
-          .forEach(
-              queue ->
-                  items.add(
-                      new Listing.Item(
-                          vhost.name(),
-                          queue.spec().name(),
-                          () -> queue(vhost, queue, placement))));
-    }
-    return Listing.of(request, items.stream());
+    return broker.list(request, vhost -> queues(vhost, placement));
+  }
+
+  private Stream<Listing.Item> queues(VirtualHost vhost, JsonObject placement) {
+    return vhost
+        .queues()
+        .map(
+            queue ->
+                new Listing.Item(
+                    vhost.name(), queue.spec().name(), () -> queue(vhost, queue, placement)));
+  }
+
+  private Stream<Listing.Item> exchanges(VirtualHost vhost) {
+    return vhost
+        .exchanges()
+        .map(
+            each ->
+                new Listing.Item(vhost.name(), each.spec().name(), () -> exchange(vhost, each)));
   }
 
   private Response putQueue(Request request) {

@@ -2,12 +2,10 @@ package io.leveret.broker.management.api;
 
 import io.leveret.broker.admin.Edit;
 import io.leveret.broker.cluster.MemberView;
-import io.leveret.broker.engine.policy.Policy;
 import io.leveret.broker.engine.topology.VirtualHost;
 import io.leveret.broker.management.definitions.Entries;
 import io.leveret.broker.management.definitions.Export;
 import io.leveret.broker.management.definitions.Import;
-import io.leveret.broker.management.http.HttpError;
 import io.leveret.broker.management.http.Request;
 import io.leveret.broker.management.http.Response;
 import io.leveret.broker.management.http.Role;
@@ -17,10 +15,9 @@ import io.leveret.broker.management.metrics.Sampler;
 import io.leveret.broker.management.metrics.Totals;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Vhosts, with their limits and policies, and definitions. */
+/** Vhosts, with their limits, and definitions. */
 record VhostsApi(Context broker) {
   void addTo(Router router) {
     router.add(
@@ -56,8 +53,6 @@ record VhostsApi(Context broker) {
         request -> limit(request, request.json().number("value")));
     router.add(
         "DELETE /api/vhost-limits/:vhost/:name", Role.ADMINISTRATOR, request -> limit(request, -1));
-    addPolicies(router, "/api/policies", false);
-    addPolicies(router, "/api/operator-policies", true);
     router.add("GET /api/global-parameters", Role.POLICYMAKER, request -> List.of());
     router.add(
         "GET /api/definitions",
@@ -77,54 +72,6 @@ record VhostsApi(Context broker) {
         Role.ADMINISTRATOR,
         Import.MAX_BYTES,
         request -> load(request, broker.vhost(request).name()));
-  }
-
-  private void addPolicies(Router router, String path, boolean operator) {
-    Role changes = operator ? Role.ADMINISTRATOR : Role.POLICYMAKER;
-    router.addListing(
-        path,
-        Role.MANAGEMENT,
-        request ->
-            Listing.ofJson(
-                request,
-                broker.vhosts(request).stream()
-                    .flatMap(vhost -> Export.policies(vhost, operator))));
-    router.add(
-        "GET " + path + "/:vhost/:name",
-        Role.POLICYMAKER,
-        request -> policy(request, operator).orElseThrow(HttpError::notFound));
-    router.add(
-        "PUT " + path + "/:vhost/:name",
-        changes,
-        request -> {
-          boolean existed = policy(request, operator).isPresent();
-          Policy policy = Entries.policy(request.path("name"), operator, request.json());
-          if (policy.definition().isEmpty()) {
-            throw new IllegalArgumentException("'definition' sets nothing");
-          }
-          broker.apply(
-              new Edit.Named(
-                  "policy '" + policy.name() + "'",
-                  new Edit.PutPolicy(request.path("vhost"), policy)));
-          return Response.put(existed);
-        });
-    router.add(
-        "DELETE " + path + "/:vhost/:name",
-        changes,
-        request -> {
-          broker.apply(
-              new Edit.DeletePolicy(
-                  request.path("vhost"),
-                  policy(request, operator).orElseThrow(HttpError::notFound).text("name"),
-                  operator));
-          return Response.NO_CONTENT;
-        });
-  }
-
-  private Optional<JsonObject> policy(Request request, boolean operator) {
-    return Export.policies(broker.vhost(request, Role.ADMINISTRATOR), operator)
-        .filter(policy -> policy.text("name").equals(request.path("name")))
-        .findAny();
   }
 
   /** As in RabbitMQ, whoever creates a vhost gets every permission in it. */

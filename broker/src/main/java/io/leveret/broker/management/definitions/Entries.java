@@ -13,6 +13,7 @@ import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.session.Binding;
 import io.leveret.broker.session.ExchangeSpec;
 import io.leveret.broker.session.QueueSpec;
+import io.leveret.broker.shovel.ShovelSpec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -88,6 +89,11 @@ public final class Entries {
         json.text("apply-to", "all"),
         json.number("priority", 0, Integer.MIN_VALUE, Integer.MAX_VALUE),
         json.table("definition"));
+  }
+
+  /** Returns a shovel's definition, from a parameter and its value. */
+  public static FieldTable shovel(JsonObject parameter, JsonObject value) {
+    return value.putIfPresent(ShovelSpec.RUN_AS, parameter.textOrNull(ShovelSpec.RUN_AS)).toTable();
   }
 
   public static ExchangeSpec exchange(String name, JsonObject json) {

@@ -13,9 +13,11 @@ import io.leveret.broker.engine.routing.Link;
 import io.leveret.broker.engine.topology.VirtualHost;
 import io.leveret.broker.management.json.JsonObject;
 import io.leveret.broker.management.metrics.NodeFacts;
+import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.session.Binding;
 import io.leveret.broker.session.ExchangeSpec;
 import io.leveret.broker.session.QueueSpec;
+import io.leveret.broker.shovel.ShovelSpec;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -177,12 +179,15 @@ public final class Export {
     return Stream.concat(
         limits(vhost),
         new TreeMap<>(vhost.rules().shovels())
-            .entrySet().stream()
-                .map(
-                    shovel ->
-                        in(vhost, shovel.getKey())
-                            .put("component", "shovel")
-                            .put("value", shovel.getValue())));
+            .entrySet().stream().map(shovel -> shovel(vhost, shovel.getKey(), shovel.getValue())));
+  }
+
+  /** Its user stands beside the value, in which RabbitMQ takes no key that it does not know. */
+  private static JsonObject shovel(VirtualHost vhost, String name, FieldTable definition) {
+    return in(vhost, name)
+        .put("component", "shovel")
+        .put("value", definition.without(ShovelSpec.RUN_AS))
+        .putIfPresent(ShovelSpec.RUN_AS, definition.get(ShovelSpec.RUN_AS));
   }
 
   private static Stream<JsonObject> limits(VirtualHost vhost) {

@@ -160,7 +160,8 @@ public final class Import {
             .keySet()
             .forEach(name -> add(new Edit.PutLimit(vhostOf(json), name, limits.number(name))));
       }
-      case "shovel" -> shovel(vhostOf(json), json.text("name"), proplist(json).toTable());
+      case "shovel" ->
+          shovel(vhostOf(json), json.text("name"), Entries.shovel(json, proplist(json)));
       default -> leaveOut("there is no component '" + json.text("component") + "'");
     }
   }

@@ -11,6 +11,7 @@ import io.netty.handler.codec.http.HttpHeaders;
 import java.net.InetAddress;
 import java.util.Base64;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
 
 /**
  * Decides who a request is from: by its password, or by a token that the console got for one. There
@@ -18,6 +19,9 @@ import java.util.concurrent.CompletableFuture;
  */
 public final class Doorman {
   public static final String PATH = "/api/login";
+
+  private static final Pattern BY_PROXY =
+      Pattern.compile("(?i)forwarded|via|x-forwarded-.*|x-real-ip");
 
   private final Logins logins;
   private final Passes passes;
@@ -107,8 +111,7 @@ public final class Doorman {
   private static void checkGuest(String user, HttpHeaders headers, InetAddress from) {
     if (user.equals(User.GUEST)
         && (!from.isLoopbackAddress()
-            || headers.contains("forwarded")
-            || headers.contains("x-forwarded-for")
+            || headers.names().stream().anyMatch(BY_PROXY.asMatchPredicate())
             || !headers
                 .get("host", "")
                 .matches("(?i)(localhost|127(\\.\\d+){3}|\\[(::|(0:){7})1])(:\\d+)?"))) {

@@ -9,6 +9,7 @@ import static java.lang.System.Logger.Level.ERROR;
 
 import io.leveret.broker.management.json.JsonObject;
 import io.leveret.broker.session.BrokerException;
+import java.time.DateTimeException;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.RejectedExecutionException;
@@ -42,7 +43,7 @@ public final class HttpError extends RuntimeException {
     return thing;
   }
 
-  static void checkSize(long bytes, int maxBytes) {
+  public static void checkSize(long bytes, int maxBytes) {
     if (bytes > maxBytes) {
       throw new HttpError(
           413,
@@ -59,7 +60,7 @@ public final class HttpError extends RuntimeException {
     if (failure instanceof HttpError error) {
       return error;
     } else if (failure instanceof IllegalArgumentException
-        || failure instanceof java.time.DateTimeException) {
+        || failure instanceof DateTimeException) {
       return new HttpError(400, "bad_request", String.valueOf(failure.getMessage()));
     } else if (failure instanceof RejectedExecutionException
         || failure instanceof CancellationException) {

@@ -122,7 +122,7 @@ public final class Passes {
     Account now = users.all().get(then.user().name());
     return now != null
             && now.isSameUser(then)
-            && now.user().password().equals(then.user().password())
+            && now.user().password().encoded().equals(then.user().password().encoded())
         ? now
         : null;
   }

@@ -19,6 +19,7 @@ import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,8 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class Json {
   private static final JsonFactory FACTORY =
       new JsonFactory().enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
-  private static final java.util.regex.Pattern NOT_ASCII =
-      java.util.regex.Pattern.compile("[^ -~]");
+  private static final Pattern NOT_ASCII = Pattern.compile("[^ -~]");
   private static final int MAX_DEPTH = 48;
 
   private final JsonParser parser;

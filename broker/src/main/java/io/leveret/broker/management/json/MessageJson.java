@@ -6,6 +6,7 @@ import io.leveret.broker.message.Address;
 import io.leveret.broker.message.Message;
 import io.leveret.broker.message.MessageProperties;
 import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Base64;
@@ -93,7 +94,7 @@ public final class MessageJson {
 
   /** A body that is cut short may end in the middle of a character. */
   private static @Nullable String text(byte[] bytes, boolean whole) {
-    java.nio.CharBuffer text = java.nio.CharBuffer.allocate(bytes.length);
+    CharBuffer text = CharBuffer.allocate(bytes.length);
     return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes), text, whole).isError()
         ? null
         : text.flip().toString();

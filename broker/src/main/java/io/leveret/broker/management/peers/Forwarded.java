@@ -9,6 +9,7 @@ import io.leveret.broker.management.http.HttpError;
 import io.leveret.broker.management.http.Response;
 import io.leveret.broker.message.Decoder;
 import io.leveret.broker.message.Encoder;
+import java.io.ByteArrayOutputStream;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -86,18 +87,21 @@ final class Forwarded implements Call {
     Map<String, String> headers = new HashMap<>();
     Fields.getPairs(in, headers::put);
     Response.Receipt receipt = in.getBoolean() ? sent -> end(visit, sent) : null;
-    return fill(visit, new byte[in.getInt()], 0, in)
+    return fill(visit, new ByteArrayOutputStream(), in.getInt(), in)
         .thenApply(body -> new Response(status, headers, body, receipt));
   }
 
-  private CompletableFuture<byte[]> fill(Visit visit, byte[] body, int from, Decoder in) {
+  private CompletableFuture<byte[]> fill(
+      Visit visit, ByteArrayOutputStream body, int length, Decoder in) {
     byte[] piece = in.getLongBytes();
-    System.arraycopy(piece, 0, body, from, piece.length);
-    int filled = from + piece.length;
-    return filled == body.length
-        ? completedFuture(body)
-        : ask(visit, Question.FETCH, out -> out.putInt(filled))
-            .thenCompose(next -> fill(visit, body, filled, next));
+    body.writeBytes(piece);
+    if (body.size() > length || (piece.length == 0 && body.size() < length)) {
+      throw Switchboard.lost(visit.node);
+    }
+    return body.size() == length
+        ? completedFuture(body.toByteArray())
+        : ask(visit, Question.FETCH, out -> out.putInt(body.size()))
+            .thenCompose(next -> fill(visit, body, length, next));
   }
 
   @Override

@@ -45,6 +45,7 @@ public final class Visits {
     final @Nullable Identity caller;
     final Host host;
     final Call call;
+    int maxBodyBytes = -1; // Until it is admitted, not even an empty body is taken.
     long heardNs = System.nanoTime();
     ByteArrayOutputStream body = new ByteArrayOutputStream();
     CompletableFuture<Response> response = new CompletableFuture<>();
@@ -116,6 +117,7 @@ public final class Visits {
                 visits.remove(id);
                 throw isCurrent(visit) ? HttpError.from(refusal) : Switchboard.noLeader();
               }
+              visit.maxBodyBytes = maxBodyBytes;
               return new Encoder().putInt(maxBodyBytes);
             },
             switchboard.thread);
@@ -129,6 +131,7 @@ public final class Visits {
     }
     visit.heardNs = System.nanoTime();
     visit.body.writeBytes(in.getLongBytes());
+    HttpError.checkSize(visit.body.size(), visit.maxBodyBytes);
     if (!in.getBoolean()) {
       return completedFuture(new Encoder(0));
     }
@@ -158,9 +161,10 @@ public final class Visits {
 
   private CompletableFuture<Encoder> fetch(long id, int from) {
     Visit visit = visits.get(id);
-    return visit == null
+    Response response = visit == null ? null : visit.response.getNow(null);
+    return response == null || from < 0 || from > response.body().length
         ? failedFuture(lost())
-        : completedFuture(piece(id, visit.response.join(), from, new Encoder()));
+        : completedFuture(piece(id, response, from, new Encoder()));
   }
 
   private Encoder piece(long id, Response response, int from, Encoder out) {
@@ -176,6 +180,9 @@ public final class Visits {
       return failedFuture(lost());
     }
     visit.call.abandon();
+    if (sent && !visit.response.isDone()) {
+      return failedFuture(lost());
+    }
     CompletableFuture<Void> settled =
         visit.response.thenCompose(
             response ->
