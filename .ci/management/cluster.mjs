@@ -45,14 +45,9 @@ async function consoleOf(node) {
 await once((nodes.a = start('a')).stdout, 'data');
 Object.assign(nodes, { b: start('b'), c: start('c') });
 const url = await consoleOf(nodes.c);
-const { page, faults, click, see, shoot, open } = await browse(url, executablePath, folder);
+const { page, faults, click, see, shoot, logIn, open } = await browse(url, executablePath, folder);
 const row = name => page.getByRole('row').filter({ has: page.getByRole('cell', { name: new RegExp(`^${name}\\b`) }) });
 
-async function logIn() {
-  await page.getByLabel('User').fill('guest');
-  await page.getByLabel('Password').fill('guest');
-  await click('Log in');
-}
 
 test('a follower shows the nodes and the leader', async () => {
   await page.goto(url);

@@ -1,14 +1,12 @@
 // Usage: console.mjs CONSOLE_URL CHROMIUM FOLDER_FOR_SCREENSHOTS
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { browse } from './browser.mjs';
+import { apiAt, browse } from './browser.mjs';
 
 const [url, executablePath, folder] = process.argv.slice(2);
 const MARKUP = '<img src=x onerror=alert(1)>';
 
-const api = (method, path, body) =>
-  fetch(`${url}/api/${path}`, { method, headers: { authorization: `Basic ${btoa('guest:guest')}` }, body: JSON.stringify(body) })
-    .then(async response => (assert.ok(response.ok, path), JSON.parse((await response.text()) || 'null')));
+const api = apiAt(url);
 const order = payload =>
   api('POST', 'exchanges/%2F/orders/publish', { routing_key: 'order.created', properties: { content_type: 'text/plain' }, payload, payload_encoding: 'string' });
 
@@ -20,17 +18,14 @@ async function until(condition) {
 }
 const holds = (queue, count) => until(async () => (await api('GET', `queues/%2F/${queue}`)).messages === count);
 
-const { page, faults, click, see, shoot, open } = await browse(url, executablePath, folder);
+const { page, faults, click, see, shoot, logIn, open } = await browse(url, executablePath, folder);
 const emailBean = () => page.getByRole('row', { name: /EmailBean/ });
 
 test('a wrong password is refused and the right one logs in', async () => {
   await page.goto(url);
-  await page.getByLabel('User').fill('guest');
-  await page.getByLabel('Password').fill('wrong');
-  await click('Log in');
+  await logIn('guest', 'wrong');
   await see('The login was refused.');
-  await page.getByLabel('Password').fill('guest');
-  await click('Log in');
+  await logIn();
   await see('order-email');
 });
 

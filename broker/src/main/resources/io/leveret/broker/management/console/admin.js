@@ -1,6 +1,6 @@
 // Policies, users, permissions, vhosts and definitions.
 import { api, may, path, request, scoped } from './api.js';
-import { badge, button, card, count, fill, form, h, input, liveTable, object, pairs, select, title, vhostField } from './ui.js';
+import { badge, button, card, count, fill, form, h, input, liveTable, object, pairs, saveForm, select, title, vhostField } from './ui.js';
 
 const required = { required: true };
 const deleteColumn = (resource, describe) =>
@@ -12,7 +12,7 @@ const policyCard = (heading, kind, editable) => card(heading,
     ['Definition', row => pairs(row.definition)], ['#Priority', row => row.priority],
     editable && deleteColumn(row => path`${kind}/${row.vhost}/${row.name}`, row => `the policy ${row.name}`),
   ].filter(Boolean)),
-  editable && form('Save', [
+  editable && saveForm([
     vhostField(), input('name', 'Name', required), input('pattern', 'Pattern', { ...required, placeholder: '^orders' }),
     select('apply-to', 'Applies to', ['queues', 'classic_queues', 'quorum_queues', 'streams', 'exchanges', 'all']),
     input('definition', 'Definition', { ...required, placeholder: '{"max-length": 1000}' }),
@@ -30,18 +30,18 @@ const users = () => card('Users',
     ['Name', row => row.name], ['Tags', row => row.tags.map(tag => badge(tag))],
     deleteColumn(row => path`users/${row.name}`, row => `the user ${row.name}`),
   ]),
-  form('Save', [
+  saveForm([
     input('name', 'Name', required),
     input('password', 'Password', { type: 'password', autocomplete: 'new-password', placeholder: 'unchanged' }),
-    input('tags', 'Tags', { placeholder: 'unchanged, or such as monitoring' }),
-  ], ({ name, password, tags }) => api('PUT', path`users/${name}`, { password: password || null, tags: tags || null })));
+    input('tags', 'Tags', { placeholder: 'unchanged, none, or such as monitoring' }),
+  ], ({ name, password, tags }) => api('PUT', path`users/${name}`, { password: password || null, tags: tags === 'none' ? [] : tags || null })));
 
 const permissions = () => card('Permissions',
   liveTable('permissions', [
     ['User', row => row.user], ['Vhost', row => row.vhost], ['Configure', row => row.configure], ['Write', row => row.write], ['Read', row => row.read],
     deleteColumn(row => path`permissions/${row.vhost}/${row.user}`, row => `the permissions of ${row.user} in ${row.vhost}`),
   ]),
-  form('Save', [
+  saveForm([
     input('user', 'User', required), input('vhost', 'Vhost', { ...required, value: '/' }),
     input('configure', 'Configure', { value: '.*' }), input('write', 'Write', { value: '.*' }), input('read', 'Read', { value: '.*' }),
   ], granted => api('PUT', path`permissions/${granted.vhost}/${granted.user}`, granted)));
@@ -52,10 +52,11 @@ const vhosts = () => card('Vhosts',
     ['#Messages', row => count(row.messages)],
     deleteColumn(row => path`vhosts/${row.name}`, row => `the vhost ${row.name} and all its messages`),
   ]),
-  form('Save', [
-    input('name', 'Name', required), input('description', 'Description'),
-    select('default_queue_type', 'Default queue type', ['classic', 'quorum', 'stream']),
-  ], vhost => api('PUT', path`vhosts/${vhost.name}`, vhost)));
+  saveForm([
+    input('name', 'Name', required), input('description', 'Description', { placeholder: 'unchanged' }),
+    select('default_queue_type', 'Default queue type', [['', 'unchanged'], 'classic', 'quorum', 'stream']),
+  ], ({ name, description, default_queue_type: type }) =>
+    api('PUT', path`vhosts/${name}`, { description: description || null, default_queue_type: type || null })));
 
 function definitions() {
   const leftOut = h('div');

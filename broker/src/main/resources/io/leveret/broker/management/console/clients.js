@@ -1,6 +1,6 @@
 // Those who use the broker: connections, MDBs and transaction managers.
 import { api, may, path, scoped, session } from './api.js';
-import { badge, button, card, count, h, listing, liveTable, nodeColumn, queueLink, rate, state, time, title } from './ui.js';
+import { badge, button, card, count, h, listing, liveTable, nodeColumn, plain, queueLink, rate, state, time, title } from './ui.js';
 
 function consumerState(row) {
   if (!row.active) return [badge('waiting'), h('small', 'Another is the single active consumer')];
@@ -19,7 +19,7 @@ export const consumerColumns = [
 export const connections = () => [
   title('Connections'),
   listing(session.vhost ? path`vhosts/${session.vhost}/connections` : 'connections', [
-    ['Name', row => [row.name, ' ', row.ssl && badge('TLS'), h('small', `${row.user_provided_name ?? row.client_properties.product ?? ''}`)], 'name'],
+    ['Name', row => [row.name, ' ', row.ssl && badge('TLS'), h('small', plain(row.user_provided_name ?? row.client_properties.product))], 'name'],
     ...nodeColumn(),
     ['User', row => row.user || h('small', 'the server'), 'user'],
     ['Vhost', row => row.vhost],

@@ -1,17 +1,17 @@
 // Browsing, replaying, moving and publishing messages.
 import { api, exchangeName, get, path } from './api.js';
-import { badge, button, card, count, fill, fold, form, h, input, object, redrawn, size, time } from './ui.js';
+import { badge, button, card, count, fill, fold, form, h, input, object, plain, redrawn, size, time } from './ui.js';
 
 function message(item, note, ...actions) {
   const headers = item.properties.headers ?? {};
   const death = headers['x-death']?.[0];
   return h('article.message',
-    h('header', h('b', `${death?.['routing-keys']?.[0] ?? item.routing_key}` || '(no key)'),
-      death?.queue && badge(`${death.reason} in ${death.queue}`.replace('_', ' '), 'bad'),
+    h('header', h('b', plain(death?.['routing-keys']?.[0] ?? item.routing_key) || '(no key)'),
+      death?.queue && badge(`${plain(death.reason).replace('_', ' ')} in ${plain(death.queue)}`, 'bad'),
       item.redelivered && badge('redelivered', 'warn'),
       item.payload_encoding === 'base64' && badge('Base64'),
       h('small', `${note} · ${size(item.payload_bytes)}`), actions),
-    headers['x-exception'] && h('p.failure', `${headers['x-exception']}`),
+    headers['x-exception'] && h('p.failure', plain(headers['x-exception'])),
     h('pre', item.payload),
     h('details', h('summary', 'Properties'), h('pre', JSON.stringify({ exchange: item.exchange, ...item.properties }, null, 2))));
 }

@@ -33,8 +33,9 @@ export const queues = () => [
   title('Queues'),
   listing(scoped('queues'), queueColumns, 'There are no queues yet.'),
   fold('Add a queue', form('Add', [
-    vhostField(), input('name', 'Name', { required: true }), select('type', 'Type', ['classic', 'quorum', 'stream']), argumentsField(),
-  ], ({ vhost, name, type, more }) => api('PUT', path`queues/${vhost}/${name}`, { type, arguments: object(more, 'Arguments') }))),
+    vhostField(), input('name', 'Name', { required: true }),
+    select('type', 'Type', [['', "the vhost's default"], 'classic', 'quorum', 'stream']), argumentsField(),
+  ], ({ vhost, name, type, more }) => api('PUT', path`queues/${vhost}/${name}`, { type: type || null, arguments: object(more, 'Arguments') }))),
 ];
 
 export function queue(vhost, name) {

@@ -1,6 +1,6 @@
 // What carries messages to and from other brokers.
 import { api, may, path, scoped } from './api.js';
-import { button, count, fold, form, h, input, listing, nodeColumn, noted, object, select, state, time, title, vhostField } from './ui.js';
+import { button, count, fold, h, input, listing, nodeColumn, noted, object, saveForm, select, state, time, title, vhostField } from './ui.js';
 
 function end(row, side) {
   const [uri, queue, exchange, key] = ['uri', 'queue', 'exchange', 'exchange_key'].map(name => row[`${side}_${name}`]);
@@ -12,15 +12,15 @@ const shovelButtons = ({ vhost, name }) => [
   may('policymaker') && button('Delete', () => api('DELETE', path`parameters/shovel/${vhost}/${name}`), `Delete the shovel ${name}?`),
 ];
 
-const endFields = (side, label, uri) => [
-  input(`${side}-uri`, `${label} URI`, { required: true, value: uri, placeholder: 'amqp://user:password@host/vhost', autocomplete: 'off' }),
+const endFields = (side, label) => [
+  input(`${side}-uri`, `${label} URI`, { placeholder: 'this vhost, or amqp://…', autocomplete: 'off' }),
   select(`${side}-kind`, `${label} kind`, ['queue', 'exchange']),
   input(`${side}-name`, `${label} name`, { required: true }),
 ];
 
 function saveShovel({ vhost, name, more, ...fields }) {
   const ends = ['src', 'dest'].flatMap(side =>
-    [[`${side}-uri`, fields[`${side}-uri`]], [`${side}-${fields[`${side}-kind`]}`, fields[`${side}-name`]]]);
+    [[`${side}-uri`, fields[`${side}-uri`] || path`amqp:///${vhost}`], [`${side}-${fields[`${side}-kind`]}`, fields[`${side}-name`]]]);
   return api('PUT', path`parameters/shovel/${vhost}/${name}`, { value: { ...Object.fromEntries(ends), ...object(more, 'More keys') } });
 }
 
@@ -34,9 +34,9 @@ export const shovels = () => [
     ['#Forwarded', row => count(row.forwarded), 'forwarded'],
     ['#', shovelButtons],
   ], 'No shovel is defined.'),
-  may('policymaker') && fold('Add or replace a shovel', form('Save', [
+  may('policymaker') && fold('Add or replace a shovel', saveForm([
     vhostField(), input('name', 'Shovel name', { required: true }),
-    endFields('src', 'Source'), endFields('dest', 'Destination', 'amqp://'),
+    endFields('src', 'Source'), endFields('dest', 'Destination'),
     input('more', 'More keys', { placeholder: '{"src-exchange-key": "#"}' }),
   ], saveShovel)),
 ];

@@ -26,6 +26,8 @@ export function fill(element, ...children) {
 export const count = value => Math.round(value ?? 0).toLocaleString('en');
 export const rate = (thing, name) => `${count(thing.message_stats?.[`${name}_details`]?.rate)}/s`;
 export const time = ms => new Date(ms).toLocaleString();
+/** Shows any value that a client has sent, even a table that hides toString. */
+export const plain = value => (typeof value === 'string' ? value : JSON.stringify(value) ?? '');
 export const pairs = table =>
   Object.entries(table ?? {})
     .filter(([, value]) => value !== undefined)
@@ -116,8 +118,10 @@ export function button(label, work, question) {
 
 export const input = (name, label, attributes = {}) => h('label', label, h('input', { name, ...attributes }));
 
+/** A choice is a value, or [value, text]. */
 export const select = (name, label, choices, chosen) =>
-  h('label', label, h('select', { name }, choices.map(choice => h('option', { value: choice, selected: choice === chosen }, choice))));
+  h('label', label, h('select', { name }, choices.map(choice => [choice].flat()).map(([value, text = value]) =>
+    h('option', { value, selected: value === chosen }, text))));
 
 export const vhostField = chosen => select('vhost', 'Vhost', session.vhosts, chosen ?? session.vhost);
 
@@ -128,6 +132,16 @@ export function form(label, fields, work) {
     act(submit, () => work(Object.fromEntries(new FormData(event.target))));
   };
   return h('form', { onsubmit }, fields, submit);
+}
+
+/** A form that is emptied once it is saved, so that nothing, least of all a password, goes into the next entry. */
+export function saveForm(fields, work) {
+  const element = form('Save', fields, async values => {
+    await work(values);
+    element.reset();
+    return 'Saved.';
+  });
+  return element;
 }
 
 /** A column is [heading, cell, sort key]. A heading that starts with # is a number's. */
