@@ -116,6 +116,15 @@
 
   <build>
     <finalName>leveret-server</finalName>
+    <resources>
+      <resource><directory>src/main/resources</directory></resource>
+      <resource>
+        <!-- For those who have the archives and not the repository. -->
+        <directory>${project.basedir}</directory>
+        <targetPath>server-config</targetPath>
+        <includes><include>*/*.cli</include><include>*/*.asadmin</include><include>payara-micro/services/**</include></includes>
+      </resource>
+    </resources>
     <plugins>
       <plugin><artifactId>maven-source-plugin</artifactId></plugin>
       <plugin>

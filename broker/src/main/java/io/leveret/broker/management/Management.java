@@ -64,7 +64,8 @@ public final class Management implements AutoCloseable {
         () -> desk.get().map(at -> at.host(nodes, workers, settings.get(Setting.AMQP_MAX_FRAME)));
     if (switchboard == null) {
       this.front = null;
-      this.listener = new HttpListener(node.name(), host.get().orElseThrow()::begin);
+      // The routes wait for the first request, which a test's broker may never get.
+      this.listener = new HttpListener(node.name(), head -> host.get().orElseThrow().begin(head));
     } else {
       Visits.serve(switchboard, host);
       this.front = new Front(switchboard, ownRoutes(nodes), workers);
