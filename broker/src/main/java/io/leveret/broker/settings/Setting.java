@@ -47,7 +47,7 @@ public final class Setting<T> {
           "amqp.max.frame",
           ValueType.size("4KiB", "16MiB"),
           "128KiB",
-          "The largest frame, and so the limit on a message's properties");
+          "The largest frame. A message's properties may take 15/16 of it");
   public static final Setting<Integer> AMQP_HEARTBEAT =
       new Setting<>(
           "amqp.heartbeat",
