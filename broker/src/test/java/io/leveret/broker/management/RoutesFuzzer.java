@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.leveret.broker.Broker;
 import io.leveret.broker.admin.Edit;
 import io.leveret.broker.testing.TestCluster;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -62,9 +63,10 @@ public final class RoutesFuzzer {
     try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
       socket.setSoTimeout(60_000);
       socket.setSoLinger(true, 0);
-      socket.setTcpNoDelay(true);
-      socket.getOutputStream().write(HEAD.formatted(lines[0], body.length).getBytes(UTF_8));
-      socket.getOutputStream().write(body);
+      BufferedOutputStream out = new BufferedOutputStream(socket.getOutputStream());
+      out.write(HEAD.formatted(lines[0], body.length).getBytes(UTF_8));
+      out.write(body);
+      out.flush();
       String status = new String(socket.getInputStream().readNBytes(12), UTF_8);
       assertThat(status).matches("HTTP/1.1 [24]\\d\\d|HTTP/1.1 503");
       if (status.endsWith("401")) {

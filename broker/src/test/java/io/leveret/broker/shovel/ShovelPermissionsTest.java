@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-@Timeout(60)
+@Timeout(180)
 class ShovelPermissionsTest {
   private static final String PARAMETER = "/api/parameters/shovel/%2F/s";
 

@@ -12,11 +12,10 @@ const shovelButtons = ({ vhost, name }) => [
   may('policymaker') && button('Delete', () => api('DELETE', path`parameters/shovel/${vhost}/${name}`), `Delete the shovel ${name}?`),
 ];
 
-const endFields = (side, label) => [
-  input(`${side}-uri`, `${label} URI`, { placeholder: 'this vhost, or amqp://…', autocomplete: 'off' }),
+const endFields = (side, label) => h('div.bar.whole',
+  input(`${side}-uri`, `${label} URI`, { placeholder: 'this vhost, or amqp://user:password@host', autocomplete: 'off' }),
   select(`${side}-kind`, `${label} kind`, ['queue', 'exchange']),
-  input(`${side}-name`, `${label} name`, { required: true }),
-];
+  input(`${side}-name`, `${label} name`, { required: true }));
 
 function saveShovel({ vhost, name, more, ...fields }) {
   const ends = ['src', 'dest'].flatMap(side =>
