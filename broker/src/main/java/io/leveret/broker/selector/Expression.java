@@ -63,12 +63,14 @@ interface Expression {
     }
   }
 
-  /** {@code IN} or {@code LIKE}. */
-  record TextTest(Expression name, Predicate<String> test) implements Expression {
+  /** {@code IN} or {@code LIKE}. Negated or not, it is false of a value that is not text. */
+  record TextTest(Expression name, Predicate<String> test, boolean negated) implements Expression {
     @Override
     public @Nullable Object valueIn(MessageProperties message, int failedAttempts) {
       Object value = name.valueIn(message, failedAttempts);
-      return value == null ? null : (Object) (value instanceof String text && test.test(text));
+      return value == null
+          ? null
+          : (Object) (value instanceof String text && test.test(text) != negated);
     }
   }
 

@@ -81,19 +81,16 @@ final class Parser {
       return negated ? new Not(new IsNull(left)) : new IsNull(left);
     }
     boolean negated = tokens.skip("NOT");
-    Expression test;
     if (tokens.skip("BETWEEN")) {
       return between(left, negated);
     } else if (tokens.skip("IN")) {
-      test = new TextTest(name(left, "IN"), list()::contains);
+      return new TextTest(name(left, "IN"), list()::contains, negated);
     } else if (tokens.skip("LIKE")) {
-      test = new TextTest(name(left, "LIKE"), pattern()::matches);
+      return new TextTest(name(left, "LIKE"), pattern()::matches, negated);
     } else if (negated) {
       throw tokens.unexpected("BETWEEN, IN or LIKE");
-    } else {
-      return left;
     }
-    return negated ? new Not(test) : test;
+    return left;
   }
 
   private Expression between(Expression value, boolean negated) {

@@ -131,6 +131,7 @@ class SelectorTest {
         "rush <> 1; FALSE",
         "region >= region; FALSE",
         "total IN ('12'); FALSE",
+        "total NOT IN ('a') OR total NOT LIKE 'a'; FALSE",
         "region * 2 > 1 OR rush; TRUE",
         "total / 5 = 2 AND total / 5. = 2.4 AND total % 5 = 2; TRUE",
         "total / 0 = 1; UNKNOWN",
