@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import org.jboss.shrinkwrap.api.Archive;
 import org.jboss.shrinkwrap.api.ShrinkWrap;
 import org.jboss.shrinkwrap.api.asset.EmptyAsset;
@@ -80,7 +81,11 @@ class RecoveryIT {
     server.halt();
     int inDatabase = Database.inDoubt().size();
 
-    start();
+    if (Server.WILDFLY || branchesInDoubt < 2) {
+      start();
+    } else {
+      startAheadOfTheDatabase();
+    }
     int inLeveret = server.log().contains("XA branches are prepared") ? 1 : 0;
     assertThat(inDatabase + inLeveret).as("Branches in doubt " + order).isEqualTo(branchesInDoubt);
     assertEachOrderIsBookedOnce();
@@ -93,6 +98,26 @@ class RecoveryIT {
   private void start() throws Exception {
     debugPort = Server.freePort();
     server = new Server(folder, Database.commands(), Tripwire.agent(debugPort), application);
+  }
+
+  /** Payara scans only once, so it must not do that before the database is there. */
+  private void startAheadOfTheDatabase() throws Exception {
+    FutureTask<Void> start =
+        new FutureTask<>(
+            () -> {
+              start();
+              return null;
+            });
+    Database.setOpen(false);
+    try {
+      new Thread(start).start();
+      await()
+          .atMost(Duration.ofMinutes(5))
+          .until(() -> start.isDone() || Server.logs(folder).contains("waits for the database"));
+    } finally {
+      Database.setOpen(true);
+    }
+    start.get();
   }
 
   /** Waits for no answer, since the server may freeze first. */

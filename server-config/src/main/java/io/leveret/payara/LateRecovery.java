@@ -1,9 +1,11 @@
 package io.leveret.payara;
 
 import static io.leveret.payara.Internals.call;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.lang.System.Logger.Level;
+import java.nio.file.Path;
 import javax.naming.InitialContext;
 import javax.naming.NamingException;
 import org.glassfish.api.deployment.DeploymentContext;
@@ -23,6 +25,7 @@ import org.glassfish.internal.deployment.Deployment;
  */
 final class LateRecovery implements EventListener {
   private static final String TRANSACTION = "com.sun.enterprise.transaction.";
+  private static final String DOMAIN = "com.sun.enterprise.config.serverbeans.Domain";
 
   private final ServiceLocator services;
   private boolean started;
@@ -52,6 +55,9 @@ final class LateRecovery implements EventListener {
       return;
     }
     requireLeveret();
+    Databases.await(
+        requireNonNull(call(serviceOf(DOMAIN), "getResources")),
+        Path.of(String.valueOf(call(service("config.TransactionService"), "getTxLogDir"))));
     Object manager = service("api.JavaEETransactionManager");
     call(service("jts.JavaEETransactionManagerJTSDelegate"), "initTransactionProperties");
     call(manager, "initRecovery", false);
@@ -76,9 +82,12 @@ final class LateRecovery implements EventListener {
   }
 
   private Object service(String name) {
+    return serviceOf(TRANSACTION + name);
+  }
+
+  private Object serviceOf(String contract) {
     return services
-        .getServiceHandle(
-            services.getBestDescriptor(BuilderHelper.createContractFilter(TRANSACTION + name)))
+        .getServiceHandle(services.getBestDescriptor(BuilderHelper.createContractFilter(contract)))
         .getService();
   }
 

@@ -39,8 +39,17 @@ public final class Database {
     return sql("select gid from pg_prepared_xacts");
   }
 
+  /** Has it refuse new connections, as if it were down, or take them again. */
+  public static void setOpen(boolean open) throws SQLException {
+    sql("template1", "alter database postgres allow_connections " + open);
+  }
+
   private static List<String> sql(String text) throws SQLException {
-    String url = "jdbc:postgresql://127.0.0.1:" + PORT + "/postgres?user=postgres";
+    return sql("postgres", text);
+  }
+
+  private static List<String> sql(String name, String text) throws SQLException {
+    String url = "jdbc:postgresql://127.0.0.1:" + PORT + "/" + name + "?user=postgres";
     try (Connection database = DriverManager.getConnection(url);
         Statement statement = database.createStatement()) {
       List<String> values = new ArrayList<>();
