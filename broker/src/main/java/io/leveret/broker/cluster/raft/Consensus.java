@@ -11,6 +11,7 @@ import io.microraft.Ordered;
 import io.microraft.RaftConfig;
 import io.microraft.RaftNode;
 import io.microraft.RaftNodeStatus;
+import io.microraft.impl.RaftNodeImpl;
 import io.microraft.model.message.AppendEntriesSuccessResponse;
 import io.microraft.model.message.InstallSnapshotRequest;
 import io.microraft.model.message.RaftMessage;
@@ -85,10 +86,15 @@ public final class Consensus {
             .setStore(log)
             .setTransport(new PeerTransport(peers))
             .setStateMachine(new CommitMark(log, committed))
-            .setRaftNodeReportListener(report -> changed.run())
+            .setRaftNodeReportListener(report -> reported(changed))
             .build();
     peers.hear(Topic.RAFT, in -> receive(RaftCodec.decode(in)));
     node.start();
+  }
+
+  private void reported(Runnable changed) {
+    LogStart.mend(((RaftNodeImpl) node).state().log());
+    changed.run();
   }
 
   void receive(RaftMessage message) {

@@ -8,6 +8,7 @@ import io.leveret.broker.cluster.net.Peers;
 import io.leveret.broker.simulation.FaultyDisk;
 import io.leveret.broker.store.JournalOptions;
 import io.microraft.RaftEndpoint;
+import io.microraft.model.message.AppendEntriesRequest;
 import io.microraft.model.message.AppendEntriesSuccessResponse;
 import io.microraft.model.message.RaftMessage;
 import java.util.List;
@@ -109,6 +110,20 @@ class ConsensusTest {
       assertThat(lastIndexAfter(snapshot(10), consensus, log, network)).isEqualTo(10);
       consensus.stop().get();
     }
+  }
+
+  @Test
+  void aSnapshotSoonAfterAnotherBringsBackNoDroppedEntry() {
+    io.microraft.impl.log.RaftLog log = io.microraft.impl.log.RaftLog.create(100);
+    log.appendEntries(((AppendEntriesRequest) entries(5)).getLogEntries());
+    Membership members = new Membership(0, List.of(A), List.of(A));
+    log.setSnapshot(new Snapshot(3, 1, members).toEntry(), 3);
+    log.setSnapshot(new Snapshot(4, 1, members).toEntry(), 1);
+    assertThat(log.containsLogEntry(3)).as("MicroRaft still needs mending").isTrue();
+
+    LogStart.mend(log);
+    assertThat(log.containsLogEntry(3)).isFalse();
+    assertThat(log.getLogEntry(4).getIndex()).isEqualTo(4);
   }
 
   private static long lastIndexAfter(
