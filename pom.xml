@@ -25,6 +25,7 @@
     <module>bench/jms-load</module>
     <module>bench/mdb-load</module>
     <module>bench/remote-load</module>
+    <module>bench/soak</module>
   </modules>
 
   <properties>
