@@ -19,6 +19,7 @@ import io.leveret.broker.store.UnreadableJournalException;
 import io.leveret.broker.store.disk.FolderInUseException;
 import io.leveret.broker.tls.ServerTls;
 import io.leveret.broker.transfer.BridgeView;
+import io.leveret.broker.util.HeapQuota;
 import io.leveret.broker.util.OwnedThreads;
 import io.netty.util.NetUtil;
 import java.io.IOException;
@@ -243,12 +244,15 @@ public final class Broker implements AutoCloseable {
 
   private static AmqpOptions amqpOptions(Settings settings) {
     return new AmqpOptions(
-        settings.get(Setting.AMQP_MAX_CONNECTIONS),
+        (int) Math.min(settings.get(Setting.AMQP_MAX_CONNECTIONS), HeapQuota.connections()),
         settings.get(Setting.AMQP_MAX_CHANNELS),
         settings.get(Setting.AMQP_MAX_FRAME).intValue(),
         settings.get(Setting.AMQP_HEARTBEAT),
         settings.get(Setting.AMQP_HANDSHAKE_TIMEOUT).toMillis(),
         settings.get(Setting.MAX_MESSAGE_SIZE),
-        settings.get(Setting.CONSUMER_TIMEOUT).toMillis());
+        settings.get(Setting.CONSUMER_TIMEOUT).toMillis(),
+        settings.get(Setting.AMQP_STALL_TIMEOUT).toMillis(),
+        Backend.messageBytes(settings),
+        new HeapQuota("channels"));
   }
 }

@@ -138,8 +138,7 @@ final class Courier implements AutoCloseable {
     for (Delivery delivery : called) {
       if (activation.bookmark != null
           && isOpen()
-          && (succeeded
-              || activation.config.retry().isExhaustedBy(delivery.failedAttempts() + 1))) {
+          && (succeeded || activation.config.retry().endsWith(delivery))) {
         activation.bookmark.closed(delivery);
       }
     }

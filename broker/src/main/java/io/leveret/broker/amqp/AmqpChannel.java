@@ -45,7 +45,9 @@ final class AmqpChannel {
     this.topology = new TopologyMethods(this);
     this.publishing = new PublishMethods(this, broker);
     this.consuming = new ConsumeMethods(this);
-    this.incoming = new IncomingMessage(broker, connection.options.maxMessageBytes());
+    this.incoming =
+        new IncomingMessage(broker, connection.arrivals, connection.options.maxMessageBytes());
+    connection.options.channelQuota().add(1);
   }
 
   /** Tells whether a reply is still to come, behind which later methods must wait. */
@@ -307,6 +309,7 @@ final class AmqpChannel {
     if (!ended) {
       flush();
       ended = true;
+      connection.options.channelQuota().add(-1);
       incoming.abandon();
       if (jms != null) {
         jms.end();

@@ -3,6 +3,7 @@ package io.leveret.broker.amqp;
 import static io.leveret.broker.session.ReplyCode.CHANNEL_ERROR;
 import static io.leveret.broker.session.ReplyCode.FRAME_ERROR;
 import static io.leveret.broker.session.ReplyCode.NOT_ALLOWED;
+import static io.leveret.broker.session.ReplyCode.RESOURCE_ERROR;
 import static io.leveret.broker.session.ReplyCode.UNEXPECTED_FRAME;
 import static java.lang.System.Logger.Level.DEBUG;
 import static java.lang.System.Logger.Level.ERROR;
@@ -53,10 +54,13 @@ final class AmqpConnection implements FrameHandler {
   final Handshake handshake;
   final DeliveryPump pump;
   final PublishFlow flow;
+  final Arrivals arrivals;
   final JmsClient jms;
   private final ChannelHandlerContext socket;
   private final FrameReader in;
   private final Heartbeat heartbeat;
+  private final Stall sending;
+  private final Stall reading;
   private final IntObjectHashMap<AmqpChannel> channels = new IntObjectHashMap<>();
 
   private @Nullable Connection broker;
@@ -66,14 +70,21 @@ final class AmqpConnection implements FrameHandler {
 
   @SuppressWarnings("NullAway") // The parts only keep their reference to the connection.
   AmqpConnection(
-      ChannelHandlerContext socket, AmqpOptions options, JmsTransactions transactions, Gate gate) {
+      ChannelHandlerContext socket,
+      AmqpOptions options,
+      JmsTransactions transactions,
+      BodyRoom room,
+      Gate gate) {
     this.socket = socket;
     this.options = options;
     this.out = new FrameWriter(socket);
     this.in = new FrameReader(this);
     this.mailbox = new Mailbox(socket.executor(), () -> turn(() -> {}));
-    this.pump = new DeliveryPump(out);
+    this.pump = new DeliveryPump(out, room);
     this.flow = new PublishFlow(this);
+    this.arrivals = new Arrivals(this, room);
+    this.sending = new Stall(options.stallTimeoutMs());
+    this.reading = new Stall(options.stallTimeoutMs());
     this.jms = new JmsClient(transactions);
     this.heartbeat = new Heartbeat(out);
     this.handshake = new Handshake(this, gate, socket.channel());
@@ -201,6 +212,14 @@ final class AmqpConnection implements FrameHandler {
   }
 
   @Override
+  public boolean isReadyForBody(long bytes) {
+    return !arrivals.mustQueue(bytes)
+        || closing
+        || broker == null
+        || (arrivals.hasRoom(bytes) && flow.admitsLargeBody(broker));
+  }
+
+  @Override
   public void method(int number, Method method, ByteBuf arguments) {
     try {
       if (number == 0) {
@@ -220,6 +239,7 @@ final class AmqpConnection implements FrameHandler {
   @Override
   public void contentHeader(int number, ByteBuf payload) {
     content(number, channel -> channel.contentHeader(payload));
+    arrivals.withdraw(); // If its channel has ended, or it was refused.
   }
 
   @Override
@@ -259,6 +279,8 @@ final class AmqpConnection implements FrameHandler {
       throw NOT_ALLOWED.because(
           "channel number %d is above the negotiated channel_max (%d)"
               .formatted(number, handshake.maxChannels));
+    } else if (options.channelQuota().isFull(0)) {
+      throw RESOURCE_ERROR.because(options.channelQuota().refusal());
     }
     channels.put(number, new AmqpChannel(number, this, connection));
     out.method(number, Method.CHANNEL_OPEN_OK, new Encoder().putLongString(""));
@@ -294,7 +316,10 @@ final class AmqpConnection implements FrameHandler {
     long tickMs =
         Math.min(
             heartbeat.start(handshake.heartbeatSeconds),
-            Math.min(MAX_TICK_MS, Math.max(100, options.consumerTimeoutMs() / 2)));
+            Math.min(
+                MAX_TICK_MS,
+                Math.max(
+                    100, Math.min(options.consumerTimeoutMs(), options.stallTimeoutMs()) / 2)));
     timer.cancel(false);
     timer =
         socket
@@ -318,8 +343,23 @@ final class AmqpConnection implements FrameHandler {
     if (!heartbeat.tick()) {
       cutOff("it missed two heartbeats");
     }
+    cutOffIfInTheWay();
     pump.yieldIfStalled();
     List.copyOf(channels.values()).forEach(AmqpChannel::checkConsumerTimeout);
+  }
+
+  /** A large body that has stopped halfway, in either direction, can be neither paged nor freed. */
+  private void cutOffIfInTheWay() {
+
+    if (sending.tick(
+        arrivals.holdsWantedRoom() && !flow.awaitsCredit(), arrivals.receivedBytes())) {
+      fail(
+          RESOURCE_ERROR.because(
+              "it stopped sending in the middle of a large message, whose memory others need"),
+          null);
+    } else if (reading.tick(pump.holdsWantedRoom(), out.largeBodyBytesSent())) {
+      cutOff("it stopped reading in the middle of a large message, whose memory others need");
+    }
   }
 
   /** Tells the client why its connection ends, and gives it a while to answer. */
@@ -377,6 +417,7 @@ final class AmqpConnection implements FrameHandler {
     channels.values().forEach(AmqpChannel::stopConsuming);
     channels.values().forEach(AmqpChannel::end);
     channels.clear();
+    arrivals.withdraw();
     jms.end();
 
     if (broker != null) {

@@ -43,12 +43,14 @@ public final class AmqpListener implements AutoCloseable {
           Math.max(1, Runtime.getRuntime().availableProcessors() / 2), tlsThreads);
 
   private final AmqpOptions options;
+  private final BodyRoom room;
   private final JmsTransactions transactions = new JmsTransactions();
   private final List<Channel> ports = new ArrayList<>();
   private final Set<Channel> clients = ConcurrentHashMap.newKeySet();
 
   public AmqpListener(AmqpOptions options) {
     this.options = options;
+    this.room = new BodyRoom(options.memoryBytes());
   }
 
   /** Listens on an address, with TLS or without, and returns it with the port that it got. */
@@ -95,6 +97,7 @@ public final class AmqpListener implements AutoCloseable {
             new SocketHandler(
                 options,
                 transactions,
+                room,
                 clients.size() <= options.maxConnections()
                     ? gate
                     : new Full(options.maxConnections())));

@@ -1,5 +1,7 @@
 package io.leveret.broker.amqp;
 
+import io.leveret.broker.util.HeapQuota;
+
 /** The listener's limits. */
 public record AmqpOptions(
     int maxConnections,
@@ -8,4 +10,7 @@ public record AmqpOptions(
     int heartbeatSeconds,
     long handshakeTimeoutMs,
     long maxMessageBytes,
-    long consumerTimeoutMs) {}
+    long consumerTimeoutMs,
+    long stallTimeoutMs,
+    long memoryBytes,
+    HeapQuota channelQuota) {}

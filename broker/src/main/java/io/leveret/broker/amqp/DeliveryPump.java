@@ -24,12 +24,14 @@ final class DeliveryPump {
   }
 
   private final FrameWriter out;
+  private final BodyRoom bodies;
   private final Set<Source> ready = new LinkedHashSet<>();
 
   private int turnBytes = TURN_BYTES;
   private long chargedBytes;
 
-  DeliveryPump(FrameWriter out) {
+  DeliveryPump(FrameWriter out, BodyRoom bodies) {
+    this.bodies = bodies;
     this.out = out;
   }
 
@@ -55,8 +57,13 @@ final class DeliveryPump {
   /** Counts what a stalled socket holds against the memory budget. */
   void account(Connection broker, long stalledBytes) {
     broker.charge(stalledBytes - chargedBytes);
+    bodies.countUnread(stalledBytes - chargedBytes);
     chargedBytes = stalledBytes;
     turnBytes = broker.alarm() == null ? TURN_BYTES : FRUGAL_TURN_BYTES;
+  }
+
+  boolean holdsWantedRoom() {
+    return out.isStalledInLargeBody() && bodies.isOverfull();
   }
 
   boolean wantsAnotherTurn() {

@@ -13,14 +13,10 @@ import io.leveret.broker.message.MessageProperties;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.Connection;
 import io.netty.buffer.ByteBuf;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a channel's {@code basic.publish}, content header and body frames together. */
 final class IncomingMessage {
-  /** A body is allocated up to this size on the header's word, and beyond it only as it arrives. */
-  private static final int TRUSTED_BYTES = 128 << 10;
-
   private static final int HEADER_PREFIX_BYTES = 12;
   private static final byte[] NO_BODY = {};
 
@@ -31,6 +27,7 @@ final class IncomingMessage {
   }
 
   private final Connection broker;
+  private final Arrivals arrivals;
   private final long maxBodyBytes;
   private final Interner interner = new Interner();
   private Expecting expecting = Expecting.METHOD;
@@ -39,10 +36,13 @@ final class IncomingMessage {
   private boolean mandatory;
   private byte[] body = NO_BODY;
   private int bodyBytes;
+  private int claimedBytes;
   private int received;
   private int chargedBytes;
+  private BodyRoom.@Nullable Claim claim;
 
-  IncomingMessage(Connection broker, long maxBodyBytes) {
+  IncomingMessage(Connection broker, Arrivals arrivals, long maxBodyBytes) {
+    this.arrivals = arrivals;
     this.broker = broker;
     this.maxBodyBytes = maxBodyBytes;
   }
@@ -90,6 +90,8 @@ final class IncomingMessage {
     }
     properties = interner.properties(take(payload, payload.readableBytes()));
     bodyBytes = (int) size;
+    claimedBytes = bodyBytes + HEADER_PREFIX_BYTES + properties.encoded().length;
+    claim = arrivals.begin(claimedBytes);
     received = 0;
     expecting = Expecting.BODY;
     return endFrame();
@@ -102,13 +104,12 @@ final class IncomingMessage {
       throw FRAME_ERROR.because(
           "the body is longer than the " + bodyBytes + " bytes that its header gave");
     }
-    if (received + bytes > body.length) {
-      body =
-          Arrays.copyOf(
-              body, (int) Math.min(bodyBytes, Math.max(TRUSTED_BYTES, 8L * (received + bytes))));
+    if (body.length < bodyBytes) {
+      body = new byte[bodyBytes];
     }
     part.readBytes(body, received, bytes);
     received += bytes;
+    arrivals.received(bytes);
     if (received < bodyBytes) {
       charge(bodyBytes); // The rest cannot be refused, so other publishers must reckon with it now.
     }
@@ -126,7 +127,11 @@ final class IncomingMessage {
   }
 
   void abandon() {
+    if (expecting == Expecting.BODY) {
+      arrivals.end(claimedBytes, claim);
+    }
     expecting = Expecting.METHOD;
+    properties = MessageProperties.EMPTY;
     body = NO_BODY;
     charge(0);
   }

@@ -101,7 +101,7 @@ final class JmsConsumer implements SubscriptionListener, DeliveryPump.Source {
   private void send(Delivery delivery) {
     Message message = delivery.message();
     RetryPolicy retry = spec.retry();
-    if (retry != null && retry.isExhaustedBy(delivery.failedAttempts() + 1)) {
+    if (retry != null && retry.endsWith(delivery)) {
       methods.onLastAttempt(delivery);
     }
     channel.send(

@@ -50,6 +50,15 @@ final class PublishFlow {
     return creditChecked || connection.jms.hasAllowance() || hasCredit(broker);
   }
 
+  /** Asks anew in front of a body that has waited for its room, as much may have come meanwhile. */
+  boolean admitsLargeBody(Connection broker) {
+    return connection.jms.hasAllowance() || hasCredit(broker);
+  }
+
+  boolean awaitsCredit() {
+    return awaitsCredit;
+  }
+
   /** Asked once a batch, in front of a publish, so that consumers and half-sent messages go on. */
   @SuppressWarnings("FutureReturnValueIgnored") // If credit never comes, the connection has ended.
   private boolean hasCredit(Connection broker) {

@@ -11,10 +11,12 @@ import org.jspecify.annotations.Nullable;
 final class SocketHandler extends ChannelInboundHandlerAdapter {
   private final AmqpOptions options;
   private final JmsTransactions transactions;
+  private final BodyRoom room;
   private final Gate gate;
   private @Nullable AmqpConnection connection;
 
-  SocketHandler(AmqpOptions options, JmsTransactions transactions, Gate gate) {
+  SocketHandler(AmqpOptions options, JmsTransactions transactions, BodyRoom room, Gate gate) {
+    this.room = room;
     this.transactions = transactions;
     this.options = options;
     this.gate = gate;
@@ -22,7 +24,7 @@ final class SocketHandler extends ChannelInboundHandlerAdapter {
 
   @Override
   public void handlerAdded(ChannelHandlerContext socket) {
-    connection = new AmqpConnection(socket, options, transactions, gate);
+    connection = new AmqpConnection(socket, options, transactions, room, gate);
   }
 
   @Override

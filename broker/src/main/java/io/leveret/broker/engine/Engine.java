@@ -23,6 +23,7 @@ import io.leveret.broker.session.Connection;
 import io.leveret.broker.session.Transaction;
 import io.leveret.broker.store.Changes;
 import io.leveret.broker.store.Store;
+import io.leveret.broker.store.UnreadableJournalException;
 import io.leveret.broker.util.Timers;
 import java.io.IOException;
 import java.util.Collection;
@@ -63,13 +64,18 @@ public final class Engine implements AutoCloseable {
     this.resources = new Resources(journal, new MemoryBudget(options.memoryBytes()), timers);
     this.alarms = new Alarms(resources.memory(), journal, timers, this::queues);
     NavigableMap<String, byte[]> definitions = journal.definitions();
-    this.services =
-        new VirtualHost.Services(resources, new Catalog(journal, definitions), () -> stopping);
-    vhosts.putAll(services.catalog().restore(definitions, services));
-    Map<Long, MessageQueue> queues =
-        queues().stream().collect(Collectors.toMap(MessageQueue::id, queue -> queue));
-    Changes changes = services.catalog().restoreContents(definitions, queues);
-    this.branches = new PreparedBranches(definitions, queues, resources);
+    Changes changes;
+    try {
+      this.services =
+          new VirtualHost.Services(resources, new Catalog(journal, definitions), () -> stopping);
+      vhosts.putAll(services.catalog().restore(definitions, services));
+      Map<Long, MessageQueue> queues =
+          queues().stream().collect(Collectors.toMap(MessageQueue::id, queue -> queue));
+      changes = services.catalog().restoreContents(definitions, queues);
+      this.branches = new PreparedBranches(definitions, queues, resources);
+    } catch (RuntimeException e) {
+      throw UnreadableJournalException.malformedDefinition(journal.disk().describe(""), e);
+    }
     if (Store.isUnused(definitions)) {
       VirtualHost first = new VirtualHost(DEFAULT_VHOST, options.defaultQueueType(), services);
       vhosts.put(DEFAULT_VHOST, first);

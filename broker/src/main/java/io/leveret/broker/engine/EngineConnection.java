@@ -116,6 +116,7 @@ final class EngineConnection implements Connection, ConnectionView {
   @Override
   public void charge(long bytes) {
     engine.resources.memory().add(bytes);
+    engine.resources.memory().countInTransit(bytes);
   }
 
   @Override

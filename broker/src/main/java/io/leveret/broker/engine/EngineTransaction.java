@@ -23,8 +23,10 @@ import org.jspecify.annotations.Nullable;
 final class EngineTransaction implements Transaction {
   private static final CompletableFuture<Void> DONE = completedFuture(null);
 
-  /** Memory is charged in steps of this size, and not for each message. */
-  private static final long CHARGE_BYTES = 64 << 10;
+  /** Memory is charged in steps that grow with it, so that many small ones cannot hide much. */
+  private static final long MIN_STEP_BYTES = 1 << 10;
+
+  private static final long MAX_STEP_BYTES = 64 << 10;
 
   private enum State {
     OPEN,
@@ -67,7 +69,7 @@ final class EngineTransaction implements Transaction {
     returnedBytes += mandatory && targets.length == 0 ? message.size() : 0;
     long unheld =
         batch.bytes() + returnedBytes + Batch.heapBytes(message, targets.length) - heldBytes;
-    boolean charges = unheld >= CHARGE_BYTES;
+    boolean charges = unheld >= Math.min(MAX_STEP_BYTES, MIN_STEP_BYTES + heldBytes / 8);
     if (charges && !resources.memory().tryHoldInTransaction(unheld)) {
       throw BrokerException.transactionsTooLarge(resources.memory().transactionLimit());
     }

@@ -12,6 +12,7 @@ import io.leveret.broker.engine.stats.Count;
 import io.leveret.broker.engine.stats.Tally;
 import io.leveret.broker.message.Address;
 import io.leveret.broker.message.FieldTable;
+import io.leveret.broker.message.Interner;
 import io.leveret.broker.message.Message;
 import io.leveret.broker.message.MessageProperties;
 import io.leveret.broker.session.BrokerException;
@@ -109,7 +110,10 @@ final class Publisher {
     if (userId != null) {
       connection.grant.checkUserId(userId);
     }
-    plain = prepared == message ? properties : plain;
+    plain =
+        prepared == message && properties.encoded().length <= Interner.MAX_KEPT_BYTES
+            ? properties
+            : plain;
     return prepared;
   }
 

@@ -7,6 +7,9 @@ import java.util.Arrays;
  * run of similar messages then shares one validated copy. For one thread.
  */
 public final class Interner {
+  /** Each idle channel keeps its last properties, outside the memory budget. */
+  public static final int MAX_KEPT_BYTES = 2 << 10;
+
   private Address address = Address.of("", "");
   private MessageProperties properties = MessageProperties.EMPTY;
 
@@ -18,6 +21,9 @@ public final class Interner {
   }
 
   public MessageProperties properties(byte[] encoded) {
+    if (encoded.length > MAX_KEPT_BYTES) {
+      return MessageProperties.decode(encoded);
+    }
     if (!Arrays.equals(encoded, properties.encoded())) {
       properties = MessageProperties.decode(encoded);
     }

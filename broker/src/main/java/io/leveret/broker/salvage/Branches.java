@@ -1,5 +1,6 @@
 package io.leveret.broker.salvage;
 
+import io.leveret.broker.engine.queue.MessageQueue;
 import io.leveret.broker.message.Decoder;
 import io.leveret.broker.message.Encoder;
 import io.leveret.broker.store.Journal;
@@ -13,7 +14,8 @@ final class Branches {
   private Branches() {}
 
   /** Returns the ids of the queues that the branches publish to. */
-  static Set<Long> repair(Journal journal, Definitions definitions) throws IOException {
+  static Set<Long> repair(Journal journal, Definitions definitions, boolean lostRecords)
+      throws IOException {
     Set<Long> targets = new HashSet<>();
     for (Map.Entry<String, byte[]> branch : definitions.under("branch/").entrySet()) {
       Decoder in = new Decoder(branch.getValue());
@@ -36,7 +38,10 @@ final class Branches {
         long list = in.getLong();
         long key = in.getLong();
         Encoder rest = new Encoder().putInt(in.getInt()).putInt(in.getInt()).putByte(in.getByte());
-        if (Salvage.await(journal, journal.read(list, key, key, 1, Long.MAX_VALUE)).isEmpty()) {
+        boolean deleted =
+            !lostRecords && !definitions.all.containsKey("queue/" + MessageQueue.ownerOf(list));
+        if (!deleted
+            && Salvage.await(journal, journal.read(list, key, key, 1, Long.MAX_VALUE)).isEmpty()) {
           lost++;
         } else {
           out.putBoolean(true).putLong(list).putLong(key).putRaw(rest.toBytes());

@@ -1,15 +1,18 @@
 package io.leveret.broker.salvage;
 
 import io.leveret.broker.engine.queue.MessageQueue;
+import io.leveret.broker.message.MalformedDataException;
 import io.leveret.broker.store.Changes;
 import io.leveret.broker.store.Journal;
 import io.leveret.broker.store.JournalOptions;
 import io.leveret.broker.store.JournalSalvage;
 import io.leveret.broker.store.ListSummary;
+import io.leveret.broker.store.UnreadableJournalException;
 import io.leveret.broker.store.disk.Disk;
 import io.leveret.broker.store.stream.Checkpoint;
 import io.leveret.broker.store.stream.StreamLog;
 import io.leveret.broker.store.stream.StreamSalvage;
+import io.leveret.broker.store.stream.StreamStart;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.ArrayList;
@@ -62,8 +65,8 @@ public final class Salvage {
       Definitions definitions = new Definitions(journal.definitions(), changes, findings::add);
       Map<Long, ListSummary> lists = journal.lists();
       Map<Long, List<Long>> streams = new TreeMap<>(StreamLog.discover(from));
+      Set<Long> inUse = new TreeSet<>(Branches.repair(journal, definitions, lostRecords));
       if (lostRecords) {
-        Set<Long> inUse = new TreeSet<>(Branches.repair(journal, definitions));
         lists.keySet().forEach(list -> inUse.add(MessageQueue.ownerOf(list)));
         definitions.repair(inUse, streams.keySet());
       }
@@ -76,6 +79,8 @@ public final class Salvage {
           definitions.queueCount(),
           lists.values().stream().mapToLong(ListSummary::messages).sum(),
           findings);
+    } catch (MalformedDataException e) {
+      throw UnreadableJournalException.malformedDefinition(from.describe(""), e);
     }
   }
 
@@ -96,17 +101,21 @@ public final class Salvage {
       Definitions definitions,
       Disk to)
       throws IOException {
-    String name = MessageQueue.STATE_PREFIX + stream.getKey() + "/checkpoint";
+    String name = Checkpoint.nameFor(stream.getKey());
+    String startName = StreamStart.nameFor(stream.getKey());
+    long start = StreamStart.decode(definitions.all.get(startName));
     byte[] stored = definitions.all.get(name);
     long end = stored == null ? 0 : Checkpoint.decode(stored).nextOffset();
     // A later checkpoint may be among the lost records, and then the files alone have the rest.
-    Checkpoint copied =
-        new StreamSalvage(from, stream.getKey(), segments, lostRecords ? Long.MAX_VALUE : end)
+    StreamLog copied =
+        new StreamSalvage(
+                from, stream.getKey(), segments, start, lostRecords ? Long.MAX_VALUE : end)
             .copyTo(
                 to,
                 STREAM_SEGMENT_BYTES,
                 end,
                 loss -> findings.add(stream.getValue() + ": " + loss));
-    definitions.define(name, copied.encode());
+    definitions.define(name, copied.sync().encode());
+    definitions.define(startName, StreamStart.encode(copied.firstOffset()));
   }
 }

@@ -30,7 +30,7 @@ public final class Selector {
       return new Selector(text, Parser.parse(text.isBlank() ? "TRUE" : text));
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(
-          "the selector \"%.200s\" is not valid: %s".formatted(text, e.getMessage()), e);
+          "the selector \"%.60s\" is not valid: %s".formatted(text, e.getMessage()), e);
     }
   }
 

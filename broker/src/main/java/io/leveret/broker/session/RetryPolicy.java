@@ -21,4 +21,9 @@ public record RetryPolicy(int maxAttempts, long firstDelayMs, double multiplier,
   public long delayMsAfter(int attempts) {
     return (long) Math.min((double) maxDelayMs, firstDelayMs * Math.pow(multiplier, attempts - 1));
   }
+
+  /** Tells whether a delivery is its message's last, should it fail. */
+  public boolean endsWith(Delivery delivery) {
+    return isExhaustedBy(delivery.failedAttempts() + 1);
+  }
 }

@@ -54,6 +54,12 @@ public final class Setting<T> {
           ValueType.number(0, 65_535),
           "60",
           "The heartbeat that the broker proposes, in seconds; 0 for none");
+  public static final Setting<Duration> AMQP_STALL_TIMEOUT =
+      new Setting<>(
+          "amqp.stall.timeout",
+          ValueType.DURATION,
+          "30s",
+          "How long a client may stop in the middle of a large message while others need its memory");
   public static final Setting<Duration> AMQP_HANDSHAKE_TIMEOUT =
       new Setting<>(
           "amqp.handshake.timeout",

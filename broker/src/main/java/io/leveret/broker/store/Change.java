@@ -28,6 +28,15 @@ abstract sealed class Change
     private long[] ranges = new long[3];
     private int used;
 
+    static boolean isWellFormed(ByteBuffer record, int at) {
+      for (; record.limit() - at >= 3 * Long.BYTES; at += 3 * Long.BYTES) {
+        if (record.getLong(at + Long.BYTES) > record.getLong(at + 2 * Long.BYTES)) {
+          return false;
+        }
+      }
+      return at == record.limit();
+    }
+
     Stream<Long> ranges() {
       return Arrays.stream(ranges, 0, used).boxed();
     }
@@ -69,6 +78,8 @@ abstract sealed class Change
 
   /** An entry's new delivery state. */
   static final class Update extends Change {
+    static final int BYTES = 2 * Long.BYTES + Integer.BYTES;
+
     private final long list;
     private final long key;
     private final int state;
@@ -86,7 +97,7 @@ abstract sealed class Change
 
     @Override
     int payloadBytes() {
-      return 2 * Long.BYTES + Integer.BYTES;
+      return BYTES;
     }
 
     @Override

@@ -1,6 +1,5 @@
 package io.leveret.broker.store;
 
-import io.leveret.broker.message.Interner;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -17,7 +16,6 @@ final class Compactor {
   private final Appender appender;
   private final RecordReader reader;
   private final int segmentBytes;
-  private final Interner interner = new Interner();
 
   /** How far the oldest segment has been copied, or 0 if that has not begun. */
   private long copiedTo;
@@ -126,7 +124,7 @@ final class Compactor {
     for (int i = 0; i < old.entryCount(); i++) {
       for (IndexEntry entry : index.range(old.list(i), old.key(i), old.key(i), 1, Long.MAX_VALUE)) {
         if (entry.location() == location) {
-          copy = copy == null ? old.decode(interner) : copy;
+          copy = copy == null ? reader.decode(old, location) : copy;
           copy.addTo(
               old.list(i),
               entry.key(),

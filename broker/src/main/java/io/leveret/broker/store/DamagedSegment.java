@@ -1,5 +1,7 @@
 package io.leveret.broker.store;
 
+import io.leveret.broker.message.Interner;
+import io.leveret.broker.message.MalformedDataException;
 import io.leveret.broker.store.disk.DamagedFile;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
@@ -14,6 +16,7 @@ final class DamagedSegment {
 
   private final DamagedFile file;
   private final CRC32C crc = new CRC32C();
+  private final Interner interner = new Interner();
   private final int salt;
 
   DamagedSegment(DamagedFile file, @Nullable SegmentHeader header) {
@@ -24,7 +27,21 @@ final class DamagedSegment {
   /** Returns the type and payload of the record at an offset, or null if no valid one is there. */
   @Nullable ByteBuffer recordAt(long offset) {
     ByteBuffer record = unchecked(offset, Integer.MAX_VALUE / 2);
-    return record != null && saltOf(offset, record) == salt ? record : null;
+    return record != null && saltOf(offset, record) == salt && isReadable(record) ? record : null;
+  }
+
+  private boolean isReadable(ByteBuffer record) {
+    if (!RecordType.isWellFormed(record)) {
+      return false;
+    }
+    try {
+      if (RecordType.of(record.get(0)) == RecordType.MESSAGE) {
+        new MessageRecord.View(record.duplicate(), 1).decode(interner);
+      }
+      return true;
+    } catch (MalformedDataException e) {
+      return false;
+    }
   }
 
   /**

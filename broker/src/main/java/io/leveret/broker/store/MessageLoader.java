@@ -1,6 +1,5 @@
 package io.leveret.broker.store;
 
-import io.leveret.broker.message.Interner;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -14,7 +13,6 @@ final class MessageLoader {
   private final Segments segments;
   private final Index index;
   private final RecordReader reader;
-  private final Interner interner = new Interner();
 
   MessageLoader(Segments segments, Index index, RecordReader reader) {
     this.segments = segments;
@@ -39,7 +37,8 @@ final class MessageLoader {
   private StoredMessage load(IndexEntry entry, long aheadTo) throws IOException {
     ByteBuffer record =
         reader.read(segments.at(entry.location()), Segment.offsetAt(entry.location()), aheadTo);
-    MessageRecord stored = new MessageRecord.View(record, record.position() + 1).decode(interner);
+    MessageRecord stored =
+        reader.decode(new MessageRecord.View(record, record.position() + 1), entry.location());
     return new StoredMessage(
         entry.key(),
         stored.message,

@@ -83,6 +83,26 @@ public final class MessageRecord extends Change {
       this(payload, payload.position());
     }
 
+    /** Tells whether its lengths add up to the buffer's limit, and its keys are possible. */
+    boolean isWellFormed() {
+      long left = (long) bytes.limit() - start - FIXED_BYTES;
+      if (left < 0 || entryCount() < 0 || entryCount() > left / ENTRY_BYTES) {
+        return false;
+      }
+      for (int i = 0; i < entryCount(); i++) {
+        if (key(i) < 0 || key(i) == Long.MAX_VALUE) {
+          return false;
+        }
+      }
+      int addressAt = at(entryCount());
+      int addressBytes = bytes.getShort(addressAt);
+      left -= (long) entryCount() * ENTRY_BYTES + addressBytes + bodyBytes();
+      return addressBytes >= 0
+          && bodyBytes() >= 0
+          && left >= 0
+          && bytes.getInt(addressAt + Short.BYTES + addressBytes) == left;
+    }
+
     boolean durable() {
       return bytes.get(start) != 0;
     }

@@ -1,5 +1,7 @@
 package io.leveret.broker.store;
 
+import io.leveret.broker.message.Interner;
+import io.leveret.broker.message.MalformedDataException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
@@ -10,6 +12,7 @@ final class RecordReader {
   private final Segments segments;
   private final ByteBuffer window;
   private final CRC32C crc = new CRC32C();
+  private final Interner interner = new Interner();
   private @Nullable Segment windowed;
   private long windowStart;
   private int windowBytes;
@@ -53,6 +56,16 @@ final class RecordReader {
           segment, offset, "the record there is cut short or fails its checksum");
     }
     return record;
+  }
+
+  /** Decodes the message that was read from a location. */
+  MessageRecord decode(MessageRecord.View message, long location) throws IOException {
+    try {
+      return message.decode(interner);
+    } catch (MalformedDataException e) {
+      throw segments.damaged(
+          segments.at(location), Segment.offsetAt(location), "the message there is malformed");
+    }
   }
 
   /** Returns bytes of the segment, good until the next call, or null if it ends before they do. */

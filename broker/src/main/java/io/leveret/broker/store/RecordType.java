@@ -1,5 +1,8 @@
 package io.leveret.broker.store;
 
+import static java.util.Objects.requireNonNull;
+
+import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -34,6 +37,24 @@ enum RecordType {
 
   RecordType(int code) {
     this.code = code;
+  }
+
+  /**
+   * Tells whether the type and payload that remain in a buffer fit together. A checksum vouches
+   * only for the disk, and not for whatever wrote to it.
+   */
+  static boolean isWellFormed(ByteBuffer record) {
+    int at = record.position() + 1;
+    int bytes = record.limit() - at;
+    return switch (requireNonNull(of(record.get(at - 1)))) {
+      case MESSAGE -> new MessageRecord.View(record, at).isWellFormed();
+      case REMOVE -> Change.Removal.isWellFormed(record, at);
+      case UPDATE -> bytes == Change.Update.BYTES;
+      case DEFINE, UNDEFINE ->
+          bytes >= Integer.BYTES
+              && Integer.toUnsignedLong(record.getInt(at)) <= bytes - Integer.BYTES;
+      case SYNCED, TRIMMED, CLOSED, CONTINUED -> bytes == Long.BYTES;
+    };
   }
 
   /** Returns the type of a record's first byte, or null if it has none. */

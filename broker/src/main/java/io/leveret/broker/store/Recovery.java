@@ -55,6 +55,9 @@ final class Recovery {
   private void replay(Segment segment) throws IOException {
     for (long offset = SegmentHeader.BYTES; offset < segment.length; ) {
       ByteBuffer record = reader.read(segment, offset, segment.length);
+      if (!RecordType.isWellFormed(record)) {
+        throw segments.damaged(segment, offset, "the record there is malformed");
+      }
       long location = segment.location(offset);
       offset += RecordType.FRAME_BYTES + record.remaining();
       index.apply(record, location);

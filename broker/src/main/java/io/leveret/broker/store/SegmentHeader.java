@@ -42,7 +42,7 @@ record SegmentHeader(long id, int salt, long previousLength, long crashedThrough
     if (intact && version > FORMAT_VERSION) {
       throw UnreadableJournalException.newer(path, version, FORMAT_VERSION);
     }
-    return intact ? header : null;
+    return intact && (header.id == 1 || header.previousLength >= BYTES) ? header : null;
   }
 
   ByteBuffer encode() {

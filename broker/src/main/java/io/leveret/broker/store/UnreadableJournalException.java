@@ -1,5 +1,6 @@
 package io.leveret.broker.store;
 
+import io.leveret.broker.util.Text;
 import java.io.IOException;
 
 /** The journal is damaged, or of a newer format. The message names the file and the cure. */
@@ -20,6 +21,18 @@ public final class UnreadableJournalException extends IOException {
         "%s has format %d, and this Leveret reads up to %d. Run a newer Leveret on it."
             .formatted(file, version, supported),
         true);
+  }
+
+  /** For a record that passes its checksum, and that the engine or salvage can make no sense of. */
+  public static UnreadableJournalException malformedDefinition(
+      String folder, RuntimeException cause) {
+    UnreadableJournalException refusal =
+        new UnreadableJournalException(
+            "A definition in the journal in %s is malformed (%s). Restore the data folder from a backup."
+                .formatted(folder, Text.printable(cause.toString())),
+            false);
+    refusal.initCause(cause);
+    return refusal;
   }
 
   public static UnreadableJournalException damaged(String file, long offset, String what) {

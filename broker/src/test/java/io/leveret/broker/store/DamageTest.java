@@ -3,6 +3,7 @@ package io.leveret.broker.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.leveret.broker.salvage.Salvage;
 import io.leveret.broker.session.QueueSpec;
 import io.leveret.broker.simulation.FaultyDisk;
 import io.leveret.broker.simulation.Node;
@@ -150,6 +151,32 @@ class DamageTest {
     disk.delete(names.get(1));
 
     assertRefused(disk, "the messages from offset 1 to 2 are missing");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1 << 20, 300})
+  void aStreamsMissingOldestFileIsNotTakenForRetention(int maxBytes) throws IOException {
+    node.await(
+        node.session.declareQueue(
+            QueueSpec.durable("s")
+                .withArgument("x-queue-type", "stream")
+                .withArgument("x-max-length-bytes", maxBytes)
+                .withArgument("x-stream-max-segment-size-bytes", 1)));
+    node.send("s", "a", "b", "c", "d", "e", "f");
+    node.stop();
+    int kept = Node.start(disk.copy()).read("s").size();
+    assertThat(kept).isEqualTo(maxBytes == 300 ? 3 : 6);
+    String oldest =
+        disk.list().stream().filter(file -> file.matches("stream-.*seg")).findFirst().orElseThrow();
+    disk.delete(oldest);
+
+    assertRefused(disk, oldest + " at offset 0: the file is missing");
+    FaultyDisk saved = new FaultyDisk(new Random(2));
+    assertThat(new Salvage(disk).into(saved).findings())
+        .singleElement()
+        .asString()
+        .contains("offsets %d to %d are lost".formatted(6 - kept, 6 - kept));
+    assertThat(Node.start(saved).read("s")).hasSize(kept - 1);
   }
 
   private static void assertRefused(FaultyDisk damaged, String where) {

@@ -10,6 +10,11 @@ public interface FrameHandler {
   /** Tells whether to go on to this method now. If not, the reader stops in front of it. */
   boolean isReadyFor(int channel, Method method);
 
+  /** Tells the same for a content header, given its size plus that of the body it announces. */
+  default boolean isReadyForBody(long bytes) {
+    return true;
+  }
+
   void method(int channel, Method method, ByteBuf arguments);
 
   void contentHeader(int channel, ByteBuf payload);

@@ -134,6 +134,10 @@ public final class FrameReader {
       }
       handler.method(channel, method, in.setIndex(from + Integer.BYTES, from + size));
     } else if (type == Frames.HEADER) {
+      if (size >= Integer.BYTES + Long.BYTES
+          && !handler.isReadyForBody(size + in.getLong(from + Integer.BYTES))) {
+        return false;
+      }
       handler.contentHeader(channel, in.setIndex(from, from + size));
     } else if (type != Frames.HEARTBEAT || size != 0) {
       throw FRAME_ERROR.because("type " + type + ", " + size + " octets: unknown_frame");

@@ -44,6 +44,7 @@ public final class FrameWriter {
   private int maxBodyBytes = 4096 - Frames.OVERHEAD_BYTES;
   private long queuedBytes;
   private long totalBytes;
+  private long largeBodyBytesSent;
   private boolean flushing;
 
   public FrameWriter(ChannelHandlerContext socket) {
@@ -143,7 +144,7 @@ public final class FrameWriter {
     }
   }
 
-  /** Returns the bytes that have not been handed to the socket yet. */
+  /** Returns the bytes not handed to the socket yet, and all of a large body that is not. */
   public long backlogBytes() {
     return queuedBytes + buffer.readableBytes();
   }
@@ -161,6 +162,14 @@ public final class FrameWriter {
   /** Tells whether the socket has stopped taking bytes. */
   public boolean isStalled() {
     return !socket.channel().isWritable();
+  }
+
+  public boolean isStalledInLargeBody() {
+    return isStalled() && queued.stream().anyMatch(LargeBody.class::isInstance);
+  }
+
+  public long largeBodyBytesSent() {
+    return largeBodyBytesSent;
   }
 
   /** Hands the socket as much as it will take. Call it again when the socket is writable. */
@@ -215,9 +224,10 @@ public final class FrameWriter {
             socket.alloc().ioBuffer(size + Frames.OVERHEAD_BYTES), Frames.BODY, body.channel, size);
     frame.writeBytes(body.bytes, body.written, size).writeByte(Frames.END);
     body.written += size;
-    queuedBytes -= size;
+    largeBodyBytesSent += size;
     if (body.written == body.bytes.length) {
       queued.remove();
+      queuedBytes -= body.bytes.length; // Until now all of it was in memory.
     }
     return frame;
   }

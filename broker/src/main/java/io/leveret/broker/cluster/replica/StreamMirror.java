@@ -8,6 +8,7 @@ import io.leveret.broker.store.disk.Disk;
 import io.leveret.broker.store.stream.Checkpoint;
 import io.leveret.broker.store.stream.StreamLog;
 import io.leveret.broker.store.stream.StreamMessage;
+import io.leveret.broker.store.stream.StreamStart;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -54,7 +55,9 @@ final class StreamMirror {
         // deletion.
         if (kept.tailBytes() > 0
             && (open.containsKey(trim.stream()) || unopened.containsKey(trim.stream()))) {
-          log(trim.stream(), trim.segmentBytes()).trim(trim.maxBytes(), trim.oldestTimeMs(), kept);
+          StreamLog log = log(trim.stream(), trim.segmentBytes());
+          long wanted = log.retained(trim.maxBytes(), trim.oldestTimeMs(), kept).start();
+          log.trim(Math.min(wanted, start(trim.stream())));
         }
       } else if (step instanceof StreamStep.Delete) {
         delete(step.stream());
@@ -82,7 +85,7 @@ final class StreamMirror {
     if (log != null) {
       log.delete();
     } else {
-      new StreamLog(disk, stream, 0).recover(Checkpoint.EMPTY, filesOf(stream));
+      StreamLog.deleteFiles(disk, stream, filesOf(stream));
     }
   }
 
@@ -90,7 +93,7 @@ final class StreamMirror {
     StreamLog log = open.get(stream);
     if (log == null) {
       log = new StreamLog(disk, stream, segmentBytes);
-      log.recover(checkpoint(stream), filesOf(stream));
+      log.recover(start(stream), checkpoint(stream), filesOf(stream));
       disk.sync();
       open.put(stream, log);
     }
@@ -99,6 +102,10 @@ final class StreamMirror {
 
   private List<Long> filesOf(long stream) {
     return Objects.requireNonNullElse(unopened.remove(stream), List.of());
+  }
+
+  private long start(long stream) throws IOException {
+    return StreamStart.decode(journal.definition(StreamStart.nameFor(stream)));
   }
 
   private Checkpoint checkpoint(long stream) throws IOException {

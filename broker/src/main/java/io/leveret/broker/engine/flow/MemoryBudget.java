@@ -11,12 +11,15 @@ public final class MemoryBudget {
   private static final long MIN_SHARE = 4 << 10;
   private static final long MAX_SHARE = 2 << 20;
 
+  private static final long MIN_IN_TRANSACTIONS = 64 << 10;
+
   /** A prepared or replicated transaction has to fit in one array. */
   private static final long MAX_IN_TRANSACTIONS = 1 << 30;
 
   private final long limit;
   private final AtomicLong used = new AtomicLong();
   private final AtomicLong inTransactions = new AtomicLong();
+  private final AtomicLong inTransit = new AtomicLong();
   private final AtomicInteger pagedLanes = new AtomicInteger();
   private volatile boolean scarce;
   private volatile boolean exhausted;
@@ -50,6 +53,19 @@ public final class MemoryBudget {
   }
 
   /**
+   * Notes bytes that begin, or if negative cease, to wait for a client to take or to finish them.
+   */
+  public void countInTransit(long bytes) {
+    if (bytes != 0) {
+      inTransit.addAndGet(bytes);
+    }
+  }
+
+  long inTransit() {
+    return inTransit.get();
+  }
+
+  /**
    * Notes bytes that an open transaction holds, unless that would give all of them together more
    * than {@link #transactionLimit}. They cannot be paged, and an alarm would block their commits.
    */
@@ -66,7 +82,7 @@ public final class MemoryBudget {
   }
 
   public long transactionLimit() {
-    return Math.min(limit / 2, MAX_IN_TRANSACTIONS);
+    return Math.max(MIN_IN_TRANSACTIONS, Math.min(limit / 2, MAX_IN_TRANSACTIONS));
   }
 
   public long limit() {

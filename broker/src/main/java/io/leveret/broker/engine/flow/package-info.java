@@ -1,6 +1,6 @@
 /**
- * Keeps the broker within its memory and its disk, by paging and by holding publishers back.
- * Thread-safe.
+ * Keeps the broker within its memory and its disk, by paging and by holding publishers back. Any
+ * thread may call it; reviews, sweeps and large reads start on the worker threads.
  */
 @NullMarked
 package io.leveret.broker.engine.flow;

@@ -2,6 +2,8 @@ package io.leveret.broker.engine.queue;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.leveret.broker.engine.flow.LargeReads;
+import io.leveret.broker.store.StoredMessage;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -30,7 +32,7 @@ final class Departures {
 
   void add(Entry entry, Departure.Reason reason) {
     waiting.add(new Leaving(entry, reason));
-    waitingBytes += entry.bodyBytes;
+    waitingBytes += entry.knownBytes();
   }
 
   /** Tells whether there is enough to do without reading more from disk. */
@@ -49,7 +51,7 @@ final class Departures {
     for (long goal = waitingBytes - SLICE_BYTES;
         !waiting.isEmpty() && slice.size() < SLICE && waitingBytes > goal; ) {
       Leaving next = waiting.remove();
-      waitingBytes -= next.entry.bodyBytes;
+      waitingBytes -= next.entry.knownBytes();
       slice.add(withMessage(next.entry, next.reason));
     }
     CompletableFuture.allOf(slice.toArray(CompletableFuture<?>[]::new))
@@ -84,9 +86,7 @@ final class Departures {
     if (entry.message != null) {
       return completedFuture(List.of(new Departure(entry, entry.message, reason)));
     }
-    return resources
-        .journal()
-        .read(entry.lane.list, entry.key, entry.key, 1, Long.MAX_VALUE)
+    return (LargeReads.isLarge(entry.bodyBytes) ? readInTurn(entry) : read(entry))
         .thenApply(
             found -> {
               if (found.isEmpty()) {
@@ -96,5 +96,15 @@ final class Departures {
                   .map(stored -> new Departure(entry, stored.message(), reason))
                   .toList();
             });
+  }
+
+  private CompletableFuture<List<StoredMessage>> readInTurn(Entry entry) {
+    CompletableFuture<Runnable> turn = new CompletableFuture<>();
+    resources.largeReads().inTurn(turn::complete);
+    return turn.thenCompose(done -> read(entry).whenComplete((found, failure) -> done.run()));
+  }
+
+  private CompletableFuture<List<StoredMessage>> read(Entry entry) {
+    return resources.journal().read(entry.lane.list, entry.key, entry.key, 1, Long.MAX_VALUE);
   }
 }

@@ -17,11 +17,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Dispatcher {
   final Consumers consumers;
+  final MessageGroups groups = new MessageGroups();
   private final MessageQueue queue;
   private final Backlog backlog;
   private final Departures departures;
   private final Pager pager;
-  private final MessageGroups groups = new MessageGroups();
+
   private final PriorityQueue<Entry> retries =
       new PriorityQueue<>(1, Comparator.comparingLong(entry -> entry.timeMs));
   private final List<QueueConsumer> unserved = new ArrayList<>();
@@ -38,6 +39,11 @@ final class Dispatcher {
   /** Returns the messages that no consumer has. */
   long readyCount() {
     return backlog.size() + groups.size() + retries.size();
+  }
+
+  /** Returns the size of the bodies that are ready, or stand aside for their groups. */
+  long readyBodyBytes() {
+    return backlog.bodyBytes() + groups.bodyBytes();
   }
 
   /** Gives ready messages to the consumers that have room. */

@@ -89,6 +89,11 @@ public final class Entry {
     return requireNonNull(message);
   }
 
+  /** Returns its message's size, or the body's if only the journal has the rest. */
+  int knownBytes() {
+    return message == null ? bodyBytes : message.size();
+  }
+
   /** Returns the heap that it keeps alive, as if it shared nothing. */
   long weight() {
     return BYTES + (message == null ? 0 : heapBytes(message));

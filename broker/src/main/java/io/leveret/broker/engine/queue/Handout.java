@@ -1,5 +1,6 @@
 package io.leveret.broker.engine.queue;
 
+import io.leveret.broker.engine.flow.LargeReads;
 import io.leveret.broker.message.Message;
 import io.leveret.broker.session.Delivery;
 
@@ -22,6 +23,11 @@ final class Handout implements Delivery {
     this.failedAttempts = entry.failedAttempts;
     this.redelivered = entry.redelivered;
     this.showsCount = showsCount && failedAttempts > 0;
+  }
+
+  /** Returns what counts as in transit until the consumer polls it. */
+  long largeBytes() {
+    return LargeReads.isLarge(message.size()) ? message.size() : 0;
   }
 
   @Override

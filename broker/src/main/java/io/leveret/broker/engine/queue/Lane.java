@@ -3,6 +3,8 @@ package io.leveret.broker.engine.queue;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.leveret.broker.engine.flow.LargeReads;
+import io.leveret.broker.message.MalformedDataException;
 import io.leveret.broker.message.Message;
 import io.leveret.broker.store.ListSummary;
 import io.leveret.broker.store.StoredMessage;
@@ -42,6 +44,9 @@ final class Lane {
   private long bodyBytes;
   private long pagedCount;
 
+  /** Whether a body on disk may be large. */
+  private boolean pagedLarge;
+
   /** When the first message on disk expires, or 0 if that is not known. */
   private long pagedExpiryMs;
 
@@ -62,10 +67,14 @@ final class Lane {
     bodyBytes = stored.bodyBytes();
     onDisk.add(stored.firstKey(), stored.lastKey());
     countPaged(stored.messages());
+    pagedLarge = LargeReads.isLarge(bodyBytes);
   }
 
   /** Takes a restored message out of the ready ones, without reading it. */
   void withhold(Entry entry) {
+    if (firstOnDisk(entry.key) != entry.key) {
+      throw new MalformedDataException("a prepared branch holds a message that is not there");
+    }
     hold(entry);
     bodyBytes -= entry.bodyBytes;
     countPaged(-1);
@@ -182,6 +191,12 @@ final class Lane {
     return entry == null || firstOnDisk(fromKey) < entry.key ? null : entry;
   }
 
+  /** Returns the lowest key that a ready message may have. */
+  long firstKey() {
+    Entry head = peek(START);
+    return head != null ? head.key : firstOnDisk(START);
+  }
+
   /** Returns the lowest key, from the one given on, that may be on disk. */
   long firstOnDisk(long fromKey) {
     return pagedCount == 0 ? KeyRanges.NONE : onDisk.ceiling(fromKey);
@@ -219,6 +234,7 @@ final class Lane {
           list,
           first,
           last,
+          pagedLarge,
           messages -> {
             if (reading == token) {
               reading = null;
@@ -288,6 +304,7 @@ final class Lane {
       markOnDisk(entries.get(from).key, entries.get(to).key);
     }
     for (Entry entry : entries) {
+      pagedLarge |= LargeReads.isLarge(entry.knownBytes());
       pager.shed(entry);
       pager.free(entry);
     }
@@ -315,6 +332,7 @@ final class Lane {
     pager.memory.countPagedLane(Long.signum(pagedCount) - before);
     if (pagedCount == 0) {
       onDisk.clear();
+      pagedLarge = false;
       reading = null;
       if (correlations != null) {
         correlations.markIndexed(START, KeyRanges.NONE);

@@ -28,17 +28,26 @@ final class Limits {
     QueueConfig config = queue.config();
     boolean refuses = config.overflow() != QueueConfig.Overflow.DROP_HEAD;
     // Those that go straight on to a consumer take up no room.
-    long passing = refuses && backlog.size() == 0 ? dispatcher.consumers.room() : 0;
+    long passing = refuses && length() == 0 ? dispatcher.consumers.room() : 0;
     for (int i = 0; i < arriving.size(); i++) {
       Entry entry = arriving.get(i);
       if (refuses && !entry.ignoresLimits && !entry.duplicate) {
-        long count = Math.max(0, backlog.size() + reservedCount - passing);
-        long bytes = count == 0 ? 0 : backlog.bodyBytes() + reservedBytes;
+        passing = passing > 0 && mayStandAside(entry) ? 0 : passing;
+        long count = Math.max(0, length() + reservedCount - passing);
+        long bytes = count == 0 ? 0 : dispatcher.readyBodyBytes() + reservedBytes;
         entry.refused =
             count + 1 > config.maxLength() || bytes + entry.bodyBytes > config.maxBytes();
       }
       count(entry, 1);
     }
+  }
+
+  private long length() {
+    return backlog.size() + dispatcher.groups.size();
+  }
+
+  private boolean mayStandAside(Entry entry) {
+    return dispatcher.consumers.anyHonoursGroups() && MessageGroups.groupOf(entry) != null;
   }
 
   /** Gives back an entry's reserved room. */
@@ -76,11 +85,20 @@ final class Limits {
     QueueConfig config = queue.config();
     boolean dropped = false;
     while (config.overflow() == QueueConfig.Overflow.DROP_HEAD
-        && (backlog.size() > config.maxLength() || backlog.bodyBytes() > config.maxBytes())
-        && dropHead(requireNonNull(backlog.front()), Departure.Reason.MAXLEN)) {
+        && (length() > config.maxLength() || dispatcher.readyBodyBytes() > config.maxBytes())
+        && dropFirst()) {
       dropped = true;
     }
     return dropped;
+  }
+
+  private boolean dropFirst() {
+    Entry aside = dispatcher.groups.pollAheadOf(backlog.front());
+    if (aside == null) {
+      return dropHead(requireNonNull(backlog.front()), Departure.Reason.MAXLEN);
+    }
+    dispatcher.deadLetter(aside, Departure.Reason.MAXLEN);
+    return true;
   }
 
   /**

@@ -1,6 +1,7 @@
 package io.leveret.broker.engine.queue;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -17,13 +18,13 @@ import org.jspecify.annotations.Nullable;
 final class MessageGroups {
   private static final String HEADER = "JMSXGroupID";
 
+  private static final Comparator<Entry> QUEUE_ORDER =
+      Comparator.<Entry>comparingInt(entry -> -entry.lane.number)
+          .thenComparingLong(entry -> entry.key);
+
   static final class Group {
     private final String id;
-    private final PriorityQueue<Entry> waiting =
-        new PriorityQueue<>(
-            1,
-            Comparator.<Entry>comparingInt(entry -> -entry.lane.number)
-                .thenComparingLong(entry -> entry.key));
+    private final PriorityQueue<Entry> waiting = new PriorityQueue<>(1, QUEUE_ORDER);
     private @Nullable QueueConsumer owner;
     private int delivered;
     private int retrying;
@@ -41,6 +42,7 @@ final class MessageGroups {
   private final Set<Group> withWaiting = new LinkedHashSet<>();
   private int waitingCount;
   private long waitingBytes;
+  private long waitingBodyBytes;
 
   int size() {
     return waitingCount;
@@ -50,9 +52,18 @@ final class MessageGroups {
     return waitingBytes;
   }
 
+  long bodyBytes() {
+    return waitingBodyBytes;
+  }
+
+  static @Nullable String groupOf(Entry entry) {
+    return entry.message().properties().headers().get(HEADER) instanceof String id ? id : null;
+  }
+
   /** Sets a taken entry aside if it is in a group, and tells whether it did. */
   boolean claim(Entry entry) {
-    if (!(entry.message().properties().headers().get(HEADER) instanceof String id)) {
+    String id = groupOf(entry);
+    if (id == null) {
       return false;
     }
     entry.group = groups.computeIfAbsent(id, Group::new);
@@ -115,13 +126,32 @@ final class MessageGroups {
   List<Entry> drain() {
     List<Entry> entries = new ArrayList<>();
     while (waitingCount > 0) {
-      Group group = withWaiting.iterator().next();
-      Entry entry = takeFirst(group);
-      entry.group = null;
-      entries.add(entry);
-      dropIfIdle(group);
+      entries.add(removeFirst(withWaiting.iterator().next()));
     }
     return entries;
+  }
+
+  /** Removes the first entry that stands aside, unless the backlog has an earlier one. */
+  @Nullable Entry pollAheadOf(@Nullable Lane front) {
+    if (waitingCount == 0) {
+      return null;
+    }
+    Group group =
+        Collections.min(
+            withWaiting, Comparator.comparing(each -> each.waiting.element(), QUEUE_ORDER));
+    Entry first = group.waiting.element();
+    boolean isAhead =
+        front == null
+            || first.lane.number > front.number
+            || (first.lane == front && first.key < front.firstKey());
+    return isAhead ? removeFirst(group) : null;
+  }
+
+  private Entry removeFirst(Group group) {
+    Entry entry = takeFirst(group);
+    entry.group = null;
+    dropIfIdle(group);
+    return entry;
   }
 
   private void setAside(Group group, Entry entry) {
@@ -129,6 +159,7 @@ final class MessageGroups {
     withWaiting.add(group);
     waitingCount++;
     waitingBytes += entry.weight();
+    waitingBodyBytes += entry.bodyBytes;
   }
 
   private Entry takeFirst(Group group) {
@@ -138,6 +169,7 @@ final class MessageGroups {
     }
     waitingCount--;
     waitingBytes -= entry.weight();
+    waitingBodyBytes -= entry.bodyBytes;
     return entry;
   }
 

@@ -145,7 +145,7 @@ public class MessageQueue implements Pageable {
   public synchronized QueueStats stats() {
     return new QueueStats(
         dispatcher.readyCount(),
-        backlog.bodyBytes(),
+        dispatcher.readyBodyBytes(),
         unacked,
         schedule.size(),
         dispatcher.consumers.count(),
@@ -213,8 +213,12 @@ public class MessageQueue implements Pageable {
 
   /** Sets it going, once it has been declared or restored. */
   public void start() {
-    started = true;
-    touch();
+    update(
+        () -> {
+          resources.queueQuota().add(started || deleted ? 0 : 1);
+          started = true;
+          upkeep.noteUse();
+        });
   }
 
   /** Returns how many messages have become ready here in this run, restored ones included. */
@@ -273,6 +277,7 @@ public class MessageQueue implements Pageable {
     if (consumed) {
       changes.undefine(stateName(CONSUMED));
     }
+    resources.queueQuota().add(started && !deleted ? -1 : 0);
     deleted = true;
     dispatcher.purge();
     schedule.lanes().forEach(Lane::purge);

@@ -79,10 +79,24 @@ final class Pager {
     return entry;
   }
 
-  /** Reads up to a share of memory, and hands it over later under the queue's lock. */
-  @SuppressWarnings("FutureReturnValueIgnored") // The journal reports its own failure.
-  void read(long list, long firstKey, long lastKey, Consumer<List<StoredMessage>> then) {
+  /**
+   * Reads up to a share of memory, and hands it over later under the queue's lock.
+   *
+   * @param large whether a body there may be large
+   */
+  void read(
+      long list, long firstKey, long lastKey, boolean large, Consumer<List<StoredMessage>> then) {
     flush();
+    if (large) {
+      resources.largeReads().inTurn(done -> read(list, firstKey, lastKey, then, done));
+    } else {
+      read(list, firstKey, lastKey, then, () -> {});
+    }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The journal reports its own failure.
+  private void read(
+      long list, long firstKey, long lastKey, Consumer<List<StoredMessage>> then, Runnable done) {
     long half = memory.share() / 2;
     resources
         .journal()
@@ -92,13 +106,15 @@ final class Pager {
                 resources
                     .timers()
                     .execute(
-                        () ->
-                            queue.update(
-                                () -> {
-                                  if (failure == null) {
-                                    then.accept(read);
-                                  }
-                                })));
+                        () -> accept(failure == null ? () -> then.accept(read) : () -> {}, done)));
+  }
+
+  private void accept(Runnable underLock, Runnable done) {
+    try {
+      queue.update(underLock);
+    } finally {
+      done.run();
+    }
   }
 
   /** Reads for someone who only looks. */

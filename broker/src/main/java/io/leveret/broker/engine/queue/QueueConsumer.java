@@ -95,7 +95,11 @@ final class QueueConsumer implements Subscription {
       queue.outlet.refill(this);
     }
     Handout next = polling.poll();
-    if (next == null || browses()) {
+    if (next == null) {
+      return null;
+    }
+    memory.countInTransit(-next.largeBytes());
+    if (browses()) {
       return next;
     }
     next.tag = ledger.nextTag();
@@ -183,8 +187,10 @@ final class QueueConsumer implements Subscription {
   }
 
   void give(Entry entry, boolean showsCount, Pager pager) {
-    inbox.add(new Handout(entry, showsCount));
-    inboxBytes += entry.bodyBytes;
+    Handout handout = new Handout(entry, showsCount);
+    inbox.add(handout);
+    memory.countInTransit(handout.largeBytes());
+    inboxBytes += entry.message().size();
     if (!browses()) {
       entry.consumer = this;
       unsettled++;
@@ -192,7 +198,9 @@ final class QueueConsumer implements Subscription {
       // A client may hold any number of deliveries. Beyond an allowance, the journal keeps them.
       if (!spec.noAck()
           && entry.group == null
-          && (memory.isScarce() || (heldBytes > WINDOW_BYTES && heldBytes > memory.allowance()))
+          && (memory.isScarce()
+              || (entry.bodyBytes > WINDOW_BYTES && memory.isTight())
+              || (heldBytes > WINDOW_BYTES && heldBytes > memory.allowance()))
           && pager.canWrite()) {
         pager.shed(entry);
       }
@@ -237,6 +245,7 @@ final class QueueConsumer implements Subscription {
     List<Entry> entries =
         browses() ? List.of() : polling.stream().map(handout -> handout.entry).toList();
     if (!browses() || ended) {
+      memory.countInTransit(-polling.stream().mapToLong(Handout::largeBytes).sum());
       polling.clear();
     }
     inbox.clear();

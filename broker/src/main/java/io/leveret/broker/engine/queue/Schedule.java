@@ -127,7 +127,6 @@ final class Schedule {
   }
 
   private static long headMs(Lane lane) {
-    Entry head = lane.peek(Lane.START);
-    return (head != null ? head.key : lane.firstOnDisk(Lane.START)) >> SERIAL_BITS;
+    return lane.firstKey() >> SERIAL_BITS;
   }
 }

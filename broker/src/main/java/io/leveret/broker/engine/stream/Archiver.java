@@ -10,11 +10,12 @@ import io.leveret.broker.session.SubscriptionListener;
 import io.leveret.broker.store.Changes;
 import io.leveret.broker.store.StreamStep;
 import io.leveret.broker.store.stream.Checkpoint;
+import io.leveret.broker.store.stream.StreamLog;
 import io.leveret.broker.store.stream.StreamMessage;
+import io.leveret.broker.store.stream.StreamStart;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 
@@ -37,16 +38,19 @@ final class Archiver implements SubscriptionListener {
   private final AtomicInteger signals = new AtomicInteger(1);
 
   private Checkpoint synced;
+  private long start;
   private Runnable cancelTrim = () -> {};
 
   @SuppressWarnings("NullAway") // No round starts before the constructor's last line.
   Archiver(
       StreamQueue stream,
+      long start,
       Checkpoint recovered,
       BiFunction<SubscriptionListener, Ledger, Subscription> subscribe) {
     this.stream = stream;
     this.resources = stream.resources;
     this.ledger = new Ledger(resources.timers());
+    this.start = start;
     this.synced = recovered;
     this.intake = subscribe.apply(this, ledger);
     resources.timers().execute(this::collect);
@@ -115,24 +119,33 @@ final class Archiver implements SubscriptionListener {
       return;
     }
     StreamConfig limits = stream.retention;
-    Checkpoint kept = synced;
     long oldestTimeMs = resources.timers().nowMs() - limits.maxAgeMs();
-    resources
-        .journal()
-        .announce(
-            new StreamStep.Trim(
-                stream.id(), stream.log.segmentBytes(), limits.maxBytes(), oldestTimeMs))
-        .thenRun(() -> trim(limits, oldestTimeMs, kept));
+    StreamLog.Retained retained = stream.log.retained(limits.maxBytes(), oldestTimeMs, synced);
+    cancelTrim.run();
+    if (retained.oldestMs().isPresent() && limits.maxAgeMs() != StreamConfig.FOR_EVER) {
+      cancelTrim =
+          resources
+              .timers()
+              .schedule(this::trim, retained.oldestMs().getAsLong() + 1 - oldestTimeMs);
+    }
+    // It never goes back: other nodes may have deleted what a crash left here.
+    start = Math.max(start, retained.start());
+    if (start > stream.log.firstOffset()) {
+      long to = start;
+      StreamStep step =
+          new StreamStep.Trim(
+              stream.id(), stream.log.segmentBytes(), limits.maxBytes(), oldestTimeMs);
+      resources
+          .journal()
+          .commit(new Changes().define(StreamStart.nameFor(stream.id()), StreamStart.encode(to)))
+          .thenCompose(recorded -> resources.journal().announce(step))
+          .thenRunAsync(() -> deleteBefore(to), resources.timers());
+    }
   }
 
-  private synchronized void trim(StreamConfig limits, long oldestTimeMs, Checkpoint kept) {
+  private void deleteBefore(long offset) {
     try {
-      cancelTrim.run();
-      OptionalLong oldestMs = stream.log.trim(limits.maxBytes(), oldestTimeMs, kept);
-      if (oldestMs.isPresent() && limits.maxAgeMs() != StreamConfig.FOR_EVER) {
-        cancelTrim =
-            resources.timers().schedule(this::trim, oldestMs.getAsLong() + 1 - oldestTimeMs);
-      }
+      stream.log.trim(offset);
     } catch (IOException e) {
       resources.journal().fail(e);
     }

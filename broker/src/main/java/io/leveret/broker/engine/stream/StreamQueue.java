@@ -24,6 +24,7 @@ import io.leveret.broker.store.StreamStep;
 import io.leveret.broker.store.disk.Disk;
 import io.leveret.broker.store.stream.Checkpoint;
 import io.leveret.broker.store.stream.StreamLog;
+import io.leveret.broker.store.stream.StreamStart;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -45,6 +46,7 @@ public final class StreamQueue extends MessageQueue {
   private final LongSupplier queueIds;
   private final Tally formerReaders = new Tally();
   private volatile @Nullable Archiver archiver;
+  private long recoveredStart;
   private Checkpoint recovered = Checkpoint.EMPTY;
 
   /**
@@ -72,11 +74,13 @@ public final class StreamQueue extends MessageQueue {
     for (MessageQueue queue : queues.values()) {
       if (queue instanceof StreamQueue stream) {
         stream.log.recover(
-            stream.recovered, Objects.requireNonNullElse(files.remove(stream.id()), List.of()));
+            stream.recoveredStart,
+            stream.recovered,
+            Objects.requireNonNullElse(files.remove(stream.id()), List.of()));
       }
     }
     for (Map.Entry<Long, List<Long>> orphan : files.entrySet()) {
-      new StreamLog(disk, orphan.getKey(), 0).recover(Checkpoint.EMPTY, orphan.getValue());
+      StreamLog.deleteFiles(disk, orphan.getKey(), orphan.getValue());
     }
   }
 
@@ -84,6 +88,8 @@ public final class StreamQueue extends MessageQueue {
   public void restore(String key, byte[] state) {
     if (key.equals(Checkpoint.KEY)) {
       recovered = Checkpoint.decode(state);
+    } else if (key.equals(StreamStart.KEY)) {
+      recoveredStart = StreamStart.decode(state);
     } else {
       super.restore(key, state);
     }
@@ -94,6 +100,7 @@ public final class StreamQueue extends MessageQueue {
     archiver =
         new Archiver(
             this,
+            recoveredStart,
             recovered,
             (listener, ledger) ->
                 super.subscribe(
@@ -172,7 +179,10 @@ public final class StreamQueue extends MessageQueue {
   public synchronized long delete(boolean ifUnused, boolean ifEmpty, Changes changes) {
     QueueInfo info = info();
     checkDeletable(info, ifUnused, ifEmpty);
-    super.delete(false, false, changes.undefine(Checkpoint.nameFor(id())));
+    super.delete(
+        false,
+        false,
+        changes.undefine(Checkpoint.nameFor(id())).undefine(StreamStart.nameFor(id())));
     resources.timers().execute(() -> readers.forEach(StreamReader::end));
     return info.messages();
   }

@@ -48,6 +48,7 @@ final class StreamReader implements Subscription, QueueHost {
 
   private volatile long nextOffset;
   private volatile boolean awaitsDrain;
+  private volatile boolean beforeLarge;
   private StreamLog.@Nullable Position position;
 
   @SuppressWarnings("NullAway") // The queue only keeps its reference to its host.
@@ -167,7 +168,19 @@ final class StreamReader implements Subscription, QueueHost {
         && !own[0].isDeleted()
         && !stream.isDeleted()
         && fetching.compareAndSet(false, true)) {
-      stream.resources.timers().execute(this::read);
+      if (beforeLarge) {
+        stream.resources.largeReads().inTurn(this::readLarge);
+      } else {
+        stream.resources.timers().execute(this::read);
+      }
+    }
+  }
+
+  private void readLarge(Runnable done) {
+    try {
+      read();
+    } finally {
+      done.run();
     }
   }
 
@@ -177,7 +190,9 @@ final class StreamReader implements Subscription, QueueHost {
       StreamLog.Position from =
           position != null ? position : stream.log.seek(selection.offset(), selection.timeMs());
       StreamLog.Read read =
-          stream.log.read(from, Math.min(MAX_READ_BYTES, stream.resources.memory().share() / 4));
+          stream.log.read(
+              from, Math.min(MAX_READ_BYTES, stream.resources.memory().share() / 4), beforeLarge);
+      beforeLarge = read.beforeLarge();
       Batch batch = new Batch(stream.resources);
       for (StreamMessage stored : read.messages()) {
         if (selection.takes(stored)) {
@@ -197,7 +212,7 @@ final class StreamReader implements Subscription, QueueHost {
       batch.apply(false);
       position = read.next();
       nextOffset = read.next().offset();
-    } catch (IOException e) {
+    } catch (IOException | OutOfMemoryError e) { // Or it would wait for ever.
       LOG.log(ERROR, "A stream's consumer is cancelled. " + e.getMessage());
       end();
     }

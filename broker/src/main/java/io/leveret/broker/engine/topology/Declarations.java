@@ -14,6 +14,7 @@ import io.leveret.broker.message.Encoder;
 import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.session.ExchangeSpec;
 import io.leveret.broker.session.QueueSpec;
+import io.leveret.broker.util.HeapQuota;
 import java.util.List;
 
 /** The rules that a declaration must keep, by itself and against what exists. */
@@ -56,6 +57,10 @@ final class Declarations {
       throw PRECONDITION_FAILED.because(
           "cannot declare queue \"%s\": queue limit in vhost \"%s\" (%d) is reached"
               .formatted(queue, vhost.name(), limit));
+    }
+    HeapQuota quota = vhost.services.resources().queueQuota();
+    if (quota.isFull(planned)) {
+      throw PRECONDITION_FAILED.because(quota.refusal());
     }
   }
 

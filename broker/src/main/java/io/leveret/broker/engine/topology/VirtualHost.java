@@ -56,7 +56,7 @@ public final class VirtualHost implements Route.Directory {
   final Maker maker;
   final Links links;
   private final String name;
-  private final Services services;
+  final Services services;
   private final Map<String, Exchange> exchanges = new ConcurrentHashMap<>();
   private final Map<String, MessageQueue> queues = new ConcurrentHashMap<>();
   private final Map<MessageQueue, Exchange> waitingRooms = new ConcurrentHashMap<>();

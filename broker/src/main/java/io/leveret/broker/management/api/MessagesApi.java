@@ -31,7 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Publishing, getting, browsing and searching messages, and showing the delayed ones. */
 record MessagesApi(Context broker) {
-  private static final int MAX_PUBLISH_BYTES = 16 << 20;
+  private static final int MAX_PUBLISH_BYTES =
+      (int) Math.min(16 << 20, Runtime.getRuntime().maxMemory() / 16);
 
   /** What a content header's frame holds besides the properties. */
   private static final int HEADER_FRAME_BYTES = 20;

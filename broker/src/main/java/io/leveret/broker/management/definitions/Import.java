@@ -26,7 +26,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A definitions file as edits, with a list of what it asks for that Leveret does not have. */
 public final class Import {
-  public static final int MAX_BYTES = 32 << 20;
+  /** Parsed, a file takes up to twenty times its size. */
+  public static final int MAX_BYTES =
+      (int) Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 40);
 
   private static final System.Logger LOG = System.getLogger(Import.class.getName());
   private static final int MAX_VALUES = 2_000_000;

@@ -26,7 +26,10 @@ import org.jspecify.annotations.Nullable;
 /** The management port. It shares no thread with the message path. */
 public final class HttpListener implements AutoCloseable {
   private static final int MAX_CLIENTS = 1_000;
-  private static final long MAX_HELD_BYTES = 64 << 20;
+
+  /** A body is copied several times on its way to a queue. */
+  private static final long MAX_HELD_BYTES =
+      Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 12);
 
   final String node;
   final Function<Head, Call> service;

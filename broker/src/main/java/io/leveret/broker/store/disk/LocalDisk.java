@@ -167,6 +167,13 @@ public final class LocalDisk implements Disk {
   }
 
   record LocalFile(FileChannel channel) implements DiskFile {
+    /** The JDK copies a heap buffer through a direct one of its size, which each thread keeps. */
+    private static final int MAX_CALL_BYTES = 1 << 20;
+
+    private static ByteBuffer nextPart(ByteBuffer whole) {
+      return whole.slice(whole.position(), Math.min(whole.remaining(), MAX_CALL_BYTES));
+    }
+
     @Override
     public long size() throws IOException {
       return channel.size();
@@ -175,14 +182,17 @@ public final class LocalDisk implements Disk {
     @Override
     public void read(ByteBuffer into, long position) throws IOException {
       for (int read = 0; into.hasRemaining() && read >= 0; position += read) {
-        read = channel.read(into, position);
+        read = channel.read(nextPart(into), position);
+        into.position(into.position() + Math.max(0, read));
       }
     }
 
     @Override
     public void write(ByteBuffer from, long position) throws IOException {
       while (from.hasRemaining()) {
-        position += channel.write(from, position);
+        int written = channel.write(nextPart(from), position);
+        from.position(from.position() + written);
+        position += written;
       }
     }
 

@@ -4,12 +4,15 @@ import static io.leveret.broker.util.Bytes.take;
 
 import io.leveret.broker.message.Address;
 import io.leveret.broker.message.Interner;
+import io.leveret.broker.message.MalformedDataException;
 import io.leveret.broker.message.Message;
 import io.leveret.broker.message.MessageProperties;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The header of a run of messages that were written together, and the layout of the run.
@@ -46,20 +49,36 @@ record Chunk(int bytes, long firstOffset, int count, long lastTimeMs) {
     return out.putInt(0, checksum(out, CHECKED_FROM, bytes)).flip();
   }
 
-  /** Reads the header at the start of a buffer. Nothing vouches for it until {@link #isIntact}. */
+  /** Reads the header at the start of a buffer. Nothing vouches for it until {@link #decode}. */
   static Chunk header(ByteBuffer in) {
     return new Chunk(in.getInt(4), in.getLong(8), in.getInt(16), in.getLong(20));
-  }
-
-  boolean isIntact(ByteBuffer whole) {
-    return whole.getInt(0) == checksum(whole, CHECKED_FROM, bytes);
   }
 
   long nextOffset() {
     return firstOffset + count;
   }
 
-  List<StreamMessage> decode(ByteBuffer whole, Interner interner) {
+  boolean isPlausible(long bytesLeft) {
+    return bytes >= HEADER_BYTES
+        && bytes <= bytesLeft
+        && count > 0
+        && count <= (bytes - HEADER_BYTES) / MESSAGE_PREFIX_BYTES;
+  }
+
+  /** Returns the messages of a plausible chunk, or null if it is damaged. */
+  @Nullable List<StreamMessage> decode(ByteBuffer whole, Interner interner) {
+    if (whole.getInt(0) != checksum(whole, CHECKED_FROM, bytes)) {
+      return null;
+    }
+    try {
+      List<StreamMessage> messages = messages(whole, interner);
+      return whole.hasRemaining() ? null : messages;
+    } catch (BufferUnderflowException | MalformedDataException e) {
+      return null;
+    }
+  }
+
+  private List<StreamMessage> messages(ByteBuffer whole, Interner interner) {
     List<StreamMessage> messages = new ArrayList<>(count);
     whole.position(HEADER_BYTES);
     for (long offset = firstOffset; offset < nextOffset(); offset++) {

@@ -21,17 +21,22 @@ final class SparseIndex {
 
   private final List<Mark> marks = new ArrayList<>();
 
-  /** Returns the index in a file's bytes, or null if they are not a whole one. */
-  static @Nullable SparseIndex decode(ByteBuffer in) {
+  /** Returns the index in a file's bytes, or null if they are not a whole one for this segment. */
+  static @Nullable SparseIndex decode(ByteBuffer in, Mark start, long segmentBytes) {
     int end = in.limit() - Integer.BYTES;
     if (end < MARK_BYTES || end % MARK_BYTES != 0 || in.getInt(end) != Chunk.checksum(in, 0, end)) {
       return null;
     }
     SparseIndex index = new SparseIndex();
     while (in.position() < end) {
-      index.marks.add(new Mark(in.getLong(), in.getLong(), in.getLong()));
+      Mark mark = new Mark(in.getLong(), in.getLong(), in.getLong());
+      if (mark.position < start.position || mark.position >= segmentBytes) {
+        return null;
+      }
+      index.marks.add(mark);
     }
-    return index;
+    Mark first = index.marks.get(0);
+    return first.offset == start.offset && first.position == start.position ? index : null;
   }
 
   ByteBuffer encode() {

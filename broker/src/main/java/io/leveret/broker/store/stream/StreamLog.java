@@ -26,8 +26,19 @@ public final class StreamLog {
   /** The start of a chunk, or the end of the log. */
   public record Position(long offset, long segmentOffset, long filePosition) {}
 
-  /** Some messages, and where the next read starts. */
-  public record Read(List<StreamMessage> messages, Position next) {}
+  /**
+   * Some messages, and where the next read starts.
+   *
+   * @param beforeLarge whether it stopped in front of a large chunk
+   */
+  public record Read(List<StreamMessage> messages, Position next, boolean beforeLarge) {}
+
+  /**
+   * What the limits leave.
+   *
+   * @param oldestMs the time of the last message in the oldest segment that could still go
+   */
+  public record Retained(long start, OptionalLong oldestMs) {}
 
   private final Disk disk;
   private final long id;
@@ -68,10 +79,18 @@ public final class StreamLog {
   /**
    * Takes over the segments up to a checkpoint, and deletes those that were begun after it. The
    * journal syncs the folder as it begins, so they cannot come back among newer ones.
+   *
+   * @param start see {@link StreamStart}
    */
-  public synchronized void recover(Checkpoint checkpoint, List<Long> segmentOffsets)
+  public synchronized void recover(long start, Checkpoint checkpoint, List<Long> segmentOffsets)
       throws IOException {
     segmentOffsets.forEach(offset -> segments.put(offset, new StreamSegment(disk, id, offset)));
+    Map.Entry<Long, StreamSegment> last = segments.lowerEntry(checkpoint.nextOffset());
+    if (last != null
+        && (last.getKey() > checkpoint.tailOffset()
+            || checkpoint.tailBytes() <= StreamSegment.HEADER_BYTES)) {
+      throw last.getValue().damaged(0, "it does not fit the stream's checkpoint");
+    }
     if (checkpoint.tailBytes() > 0) {
       StreamSegment tail = segments.get(checkpoint.tailOffset());
       if (tail == null) {
@@ -88,6 +107,9 @@ public final class StreamLog {
           previous.getValue().checkEndsAt(segment.firstOffset);
         }
       }
+      if (segments.firstKey() > start) {
+        throw new StreamSegment(disk, id, start).damaged(0, "the file is missing");
+      }
       tail.reopen();
     }
     while (!segments.isEmpty() && segments.lastKey() >= checkpoint.nextOffset()) {
@@ -97,6 +119,13 @@ public final class StreamLog {
     nextOffset = checkpoint.nextOffset();
     firstOffset = segments.isEmpty() ? nextOffset : segments.firstKey();
     lastTimeMs = checkpoint.lastTimeMs();
+  }
+
+  /** Deletes the files of a stream that is gone. */
+  public static void deleteFiles(Disk disk, long id, List<Long> segmentOffsets) throws IOException {
+    for (long offset : segmentOffsets) {
+      new StreamSegment(disk, id, offset).delete();
+    }
   }
 
   public long segmentBytes() {
@@ -181,7 +210,7 @@ public final class StreamLog {
     Checkpoint end;
     synchronized (this) {
       if (segments.isEmpty()) {
-        return Checkpoint.EMPTY;
+        return new Checkpoint(nextOffset, 0, 0, 0);
       } else if (folderChanged) {
         disk.sync();
         folderChanged = false;
@@ -223,8 +252,12 @@ public final class StreamLog {
     }
   }
 
-  /** Reads whole chunks, up to about a size. A reader that retention has passed jumps ahead. */
-  public Read read(Position from, long bytes) throws IOException {
+  /**
+   * Reads whole chunks, up to about a size. A reader that retention has passed jumps ahead.
+   *
+   * @param large whether it may read a chunk that a large message has made overlong
+   */
+  public Read read(Position from, long bytes, boolean large) throws IOException {
     StreamSegment segment;
     DiskFile file;
     Position at;
@@ -236,7 +269,7 @@ public final class StreamLog {
               : segments.containsKey(from.offset) ? start(from.offset) : from;
       segment = segments.get(at.segmentOffset);
       if (segment == null || at.offset >= nextOffset) {
-        return new Read(List.of(), at);
+        return new Read(List.of(), at, false);
       }
       endOffset = Objects.requireNonNullElse(segments.higherKey(at.segmentOffset), nextOffset);
       file = segment.open();
@@ -247,16 +280,20 @@ public final class StreamLog {
       for (long stop = at.filePosition + bytes; at.offset < endOffset && at.filePosition < stop; ) {
         Chunk.Content content = recent.startingAt(at.offset);
         if (content == null) {
-          ByteBuffer whole = segment.chunkAt(file, at.filePosition, at.offset);
-          Chunk header = Chunk.header(whole);
-          content = new Chunk.Content(header, header.decode(whole, interner));
+          Chunk header = segment.headerAt(file, at.filePosition, at.offset);
+          if (!large && header.bytes() > 2 * CHUNK_BYTES) {
+            return new Read(messages, at, true);
+          }
+          content =
+              new Chunk.Content(
+                  header, segment.messagesAt(file, at.filePosition, header, interner));
         }
         messages.addAll(content.messages());
         Chunk chunk = content.header();
         at = new Position(chunk.nextOffset(), at.segmentOffset, at.filePosition + chunk.bytes());
       }
     }
-    return new Read(messages, at);
+    return new Read(messages, at, false);
   }
 
   private static Position start(long segmentOffset) {
@@ -264,25 +301,28 @@ public final class StreamLog {
   }
 
   /**
-   * Deletes the oldest segments while the log is too large or they are too old, and returns the
-   * time of the last message in the oldest that could still go.
+   * Leaves out the oldest segments while the log is too large or they are too old.
    *
    * @param kept the checkpoint that the journal has synced, whose segment must stay
    */
-  public synchronized OptionalLong trim(long maxBytes, long oldestTimeMs, Checkpoint kept)
-      throws IOException {
+  public synchronized Retained retained(long maxBytes, long oldestTimeMs, Checkpoint kept) {
     long bytes = segments.values().stream().mapToLong(segment -> segment.bytes).sum();
-    while (!segments.isEmpty() && segments.firstKey() < kept.tailOffset()) {
-      StreamSegment oldest = segments.firstEntry().getValue();
+    for (StreamSegment oldest : segments.headMap(kept.tailOffset()).values()) {
       if (bytes <= maxBytes && oldest.lastTimeMs >= oldestTimeMs) {
-        return OptionalLong.of(oldest.lastTimeMs);
+        return new Retained(oldest.firstOffset, OptionalLong.of(oldest.lastTimeMs));
       }
+      bytes -= oldest.bytes;
+    }
+    return new Retained(kept.tailOffset(), OptionalLong.empty());
+  }
+
+  /** Deletes the segments that end before a {@link StreamStart} which the journal has synced. */
+  public synchronized void trim(long start) throws IOException {
+    while (segments.headMap(start, true).size() > 1) {
       segments.pollFirstEntry().getValue().delete();
       disk.sync(); // Or a crash could bring this one back, and not the next.
-      bytes -= oldest.bytes;
       firstOffset = segments.firstKey();
     }
-    return OptionalLong.empty();
   }
 
   public void delete() throws IOException {

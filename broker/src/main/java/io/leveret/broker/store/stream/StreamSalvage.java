@@ -5,7 +5,6 @@ import io.leveret.broker.store.UnreadableJournalException;
 import io.leveret.broker.store.disk.DamagedFile;
 import io.leveret.broker.store.disk.Disk;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -15,49 +14,53 @@ import java.util.function.Consumer;
  */
 public final class StreamSalvage {
   private interface ChunkReader {
-    void accept(Chunk chunk, ByteBuffer whole) throws IOException;
+    void accept(Chunk chunk, List<StreamMessage> content) throws IOException;
   }
 
   private final Disk from;
   private final long id;
   private final List<Long> segmentOffsets;
+  private final long startOffset;
   private final long stopOffset;
+  private final Interner interner = new Interner();
   private long messages;
   private long nextOffset;
 
   /**
    * Names a stream's files.
    *
+   * @param startOffset see {@link StreamStart}
    * @param stopOffset the offset from which the journal is known to have the messages
    */
-  public StreamSalvage(Disk from, long id, List<Long> segmentOffsets, long stopOffset) {
+  public StreamSalvage(
+      Disk from, long id, List<Long> segmentOffsets, long startOffset, long stopOffset) {
     this.from = from;
     this.id = id;
     this.segmentOffsets = segmentOffsets.stream().sorted().toList();
+    this.startOffset = startOffset;
     this.stopOffset = stopOffset;
   }
 
   /**
-   * Writes and syncs the stream, and returns its new end.
+   * Writes the stream, and returns the new one.
    *
    * @param endOffset how far it is known to have reached
    * @param report takes a line for each run of lost messages
    */
-  public Checkpoint copyTo(Disk to, long segmentBytes, long endOffset, Consumer<String> report)
+  public StreamLog copyTo(Disk to, long segmentBytes, long endOffset, Consumer<String> report)
       throws IOException {
     checkHeaders(report);
     forEachChunk(
-        (chunk, whole) -> {
+        (chunk, content) -> {
           reportLoss(chunk.firstOffset(), report);
           messages += chunk.count();
         });
     reportLoss(endOffset, report);
     Checkpoint start = new Checkpoint(Math.max(endOffset, nextOffset) - messages, 0, 0, 0);
     StreamLog log = new StreamLog(to, id, segmentBytes);
-    log.recover(start, List.of());
-    Interner interner = new Interner();
-    forEachChunk((chunk, whole) -> log.append(chunk.decode(whole, interner)));
-    return messages == 0 ? start : log.sync();
+    log.recover(start.nextOffset(), start, List.of());
+    forEachChunk((chunk, content) -> log.append(content));
+    return log;
   }
 
   private void checkHeaders(Consumer<String> report) throws IOException {
@@ -82,15 +85,19 @@ public final class StreamSalvage {
   }
 
   private void forEachChunk(ChunkReader reader) throws IOException {
-    nextOffset = segmentOffsets.isEmpty() ? 0 : segmentOffsets.get(0);
+    nextOffset =
+        segmentOffsets.isEmpty() ? startOffset : Math.min(startOffset, segmentOffsets.get(0));
     for (long firstOffset : segmentOffsets) {
       try (DamagedFile file = new DamagedFile(from, StreamSegment.stem(id, firstOffset) + ".seg")) {
         for (long at = StreamSegment.HEADER_BYTES; at + Chunk.HEADER_BYTES <= file.size(); at++) {
           Chunk chunk = Chunk.header(file.at(at, Chunk.HEADER_BYTES));
-          if (isPlausible(chunk, firstOffset, file.size() - at)
-              && chunk.isIntact(file.at(at, chunk.bytes()))) {
+          List<StreamMessage> content =
+              isPlausible(chunk, firstOffset, file.size() - at)
+                  ? chunk.decode(file.at(at, chunk.bytes()), interner)
+                  : null;
+          if (content != null) {
             if (chunk.firstOffset() >= nextOffset && chunk.firstOffset() < stopOffset) {
-              reader.accept(chunk, file.at(at, chunk.bytes()));
+              reader.accept(chunk, content);
               nextOffset = chunk.nextOffset();
             }
             at += chunk.bytes() - 1;
@@ -101,10 +108,7 @@ public final class StreamSalvage {
   }
 
   private static boolean isPlausible(Chunk chunk, long segmentOffset, long bytesLeft) {
-    return chunk.bytes() > Chunk.HEADER_BYTES
-        && chunk.bytes() <= bytesLeft
-        && chunk.count() > 0
-        && chunk.count() < chunk.bytes()
+    return chunk.isPlausible(bytesLeft)
         && chunk.firstOffset() >= segmentOffset
         && chunk.firstOffset() - segmentOffset < Integer.MAX_VALUE;
   }

@@ -1,5 +1,6 @@
 package io.leveret.broker.store.stream;
 
+import io.leveret.broker.message.Interner;
 import io.leveret.broker.store.UnreadableJournalException;
 import io.leveret.broker.store.disk.Disk;
 import io.leveret.broker.store.disk.DiskFile;
@@ -68,6 +69,9 @@ final class StreamSegment {
       if (previous != null) {
         previous.bytes = header.getLong();
         previous.lastTimeMs = header.getLong();
+        if (previous.bytes <= HEADER_BYTES) {
+          throw damaged(0, "its header is malformed");
+        }
       }
     }
   }
@@ -127,25 +131,24 @@ final class StreamSegment {
 
   private @Nullable SparseIndex savedIndex() throws IOException {
     try (DiskFile file = disk.open(indexName)) {
-      return SparseIndex.decode(read(file, 0, (int) Math.min(file.size(), bytes)));
+      return SparseIndex.decode(read(file, 0, (int) Math.min(file.size(), bytes)), start(), bytes);
     }
   }
 
-  /** Returns the chunk at a position, checked, which must start at a known offset. */
-  ByteBuffer chunkAt(DiskFile file, long position, long offset) throws IOException {
-    Chunk header = headerAt(file, position, offset);
-    ByteBuffer whole = read(file, position, header.bytes());
-    if (!header.isIntact(whole)) {
-      throw damaged(position, "the chunk there fails its checksum");
+  /** Checks and decodes the chunk whose header has been read at a position. */
+  List<StreamMessage> messagesAt(DiskFile file, long position, Chunk header, Interner interner)
+      throws IOException {
+    List<StreamMessage> messages = header.decode(read(file, position, header.bytes()), interner);
+    if (messages == null) {
+      throw damaged(position, "the chunk there fails its checksum or is malformed");
     }
-    return whole;
+    return messages;
   }
 
+  /** Returns the header of the chunk at a position, which must start at a known offset. */
   Chunk headerAt(DiskFile file, long position, long offset) throws IOException {
     Chunk header = Chunk.header(read(file, position, Chunk.HEADER_BYTES));
-    if (header.firstOffset() != offset
-        || header.bytes() < Chunk.HEADER_BYTES
-        || header.bytes() > bytes - position) {
+    if (header.firstOffset() != offset || !header.isPlausible(bytes - position)) {
       throw damaged(position, "the chunk for offset " + offset + " is not there");
     }
     return header;

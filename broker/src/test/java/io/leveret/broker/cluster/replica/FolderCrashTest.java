@@ -16,6 +16,7 @@ import io.leveret.broker.store.Changes;
 import io.leveret.broker.store.StreamStep;
 import io.leveret.broker.store.stream.Checkpoint;
 import io.leveret.broker.store.stream.StreamLog;
+import io.leveret.broker.store.stream.StreamStart;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -136,6 +137,7 @@ class FolderCrashTest {
         archived = streamed;
       } else if (kind < 9) {
         kept = archived; // A message's time is its offset.
+        changes.define(StreamStart.nameFor(STREAM), StreamStart.encode(kept));
         changes.add(new StreamStep.Trim(STREAM, SEGMENT_BYTES, Long.MAX_VALUE, kept));
       }
       byte[] entry = kind < 9 ? Round.encode(List.of(changes)).get(0) : new byte[] {Round.BEGIN};
@@ -184,11 +186,12 @@ class FolderCrashTest {
       byte[] checkpoint = folder.journal.definition(Checkpoint.nameFor(STREAM));
       StreamLog stream = new StreamLog(files, STREAM, SEGMENT_BYTES);
       stream.recover(
+          StreamStart.decode(folder.journal.definition(StreamStart.nameFor(STREAM))),
           checkpoint == null ? Checkpoint.EMPTY : Checkpoint.decode(checkpoint),
           StreamLog.discover(files).getOrDefault(STREAM, List.of()));
       List<Long> found = new ArrayList<>();
       for (StreamLog.Position at = stream.seek(0, 0); at.offset() < stream.nextOffset(); ) {
-        StreamLog.Read read = stream.read(at, SEGMENT_BYTES);
+        StreamLog.Read read = stream.read(at, SEGMENT_BYTES, true);
         read.messages().forEach(next -> found.add(number(next.message())));
         at = read.next();
       }

@@ -140,4 +140,19 @@ class AlarmTest {
             })
         .hasMessageContaining("open transactions may hold");
   }
+
+  @Test
+  void soDoManySmallTransactions() {
+    Message small = new Message(Address.of("", "q"), persistent().build(), new byte[32 << 10]);
+
+    assertThatThrownBy(
+            () -> {
+              for (int n = 0; n < 1_000; n++) {
+                Local another = new Local(local.connection);
+                another.begin();
+                another.session.publish(small, true);
+              }
+            })
+        .hasMessageContaining("open transactions may hold");
+  }
 }

@@ -63,7 +63,7 @@ class StreamLogTest {
 
   private static StreamLog recovered(LocalDisk disk, Checkpoint end) throws IOException {
     StreamLog log = new StreamLog(disk, 1, SEGMENT_BYTES);
-    log.recover(end, StreamLog.discover(disk).get(1L));
+    log.recover(0, end, StreamLog.discover(disk).get(1L));
     return log;
   }
 
@@ -83,7 +83,7 @@ class StreamLogTest {
       throws IOException {
     List<StreamMessage> found = new ArrayList<>();
     for (StreamLog.Position at = log.seek(from, 0); at.offset() < log.nextOffset(); ) {
-      StreamLog.Read read = log.read(at, 300_000);
+      StreamLog.Read read = log.read(at, 300_000, true);
       found.addAll(read.messages());
       at = read.next();
     }

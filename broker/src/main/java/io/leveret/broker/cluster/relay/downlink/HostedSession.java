@@ -97,7 +97,7 @@ final class HostedSession {
   }
 
   void delivered(Delivery delivery, @Nullable RetryPolicy retry) {
-    if (retry != null && retry.isExhaustedBy(delivery.failedAttempts() + 1)) {
+    if (retry != null && retry.endsWith(delivery)) {
       lastAttempts.put(delivery.tag(), delivery);
     }
   }

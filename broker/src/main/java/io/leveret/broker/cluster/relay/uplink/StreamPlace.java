@@ -39,7 +39,7 @@ final class StreamPlace {
     offsets.pass(offset);
     if (retries) {
       offsets.open(offset);
-      boolean last = policy != null && policy.isExhaustedBy(delivery.failedAttempts() + 1);
+      boolean last = policy != null && policy.endsWith(delivery);
       delivery.receipt.whenSettled =
           outcome -> {
             if (outcome != JmsFields.Settlement.RELEASE
