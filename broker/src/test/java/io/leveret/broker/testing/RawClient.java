@@ -62,7 +62,11 @@ public final class RawClient implements AutoCloseable {
   }
 
   public RawClient logIn() throws IOException {
-    FieldTable capabilities = FieldTable.of(Map.of("consumer_cancel_notify", true));
+    return logIn("consumer_cancel_notify");
+  }
+
+  public RawClient logIn(String capability) throws IOException {
+    FieldTable capabilities = FieldTable.of(Map.of(capability, true));
     greet()
         .send(
             0,
@@ -168,7 +172,7 @@ public final class RawClient implements AutoCloseable {
           });
     }
     boolean hasContent =
-        List.of(Method.BASIC_DELIVER, Method.BASIC_GET_OK, Method.BASIC_RETURN).contains(method);
+        List.of(Method.BASIC_DELIVER, Method.BASIC_GET_OK, Method.BASIC_RETURN, Method.JMS_DELIVER).contains(method);
     return new Reply(frame.channel, method, fields, hasContent ? content() : null);
   }
 
