@@ -6,7 +6,7 @@ import io.netty.util.IntSupplier;
 
 /** Has an event loop poll for a moment before it sleeps, when its {@link Spinner} says so. */
 final class BriefSpin implements SelectStrategy {
-  private final Spinner spinner = new Spinner();
+  private final Spinner spinner = Spinner.acrossSyncs();
   private boolean slept;
 
   @Override

@@ -26,6 +26,7 @@ final class FrameOutput {
   private static final int BURST = 8;
 
   private static final long LINGER_NS = 200_000;
+  private static final long ACK_GAP_NS = 1_000_000;
 
   private final OutputStream stream;
   private final Socket socket;
@@ -35,6 +36,7 @@ final class FrameOutput {
   private int methods;
   private int maxFrameBytes = 4096;
   private volatile boolean due;
+  private volatile boolean acksDue;
   private volatile @Nullable Thread writer;
 
   FrameOutput(OutputStream stream, Socket socket) {
@@ -102,21 +104,39 @@ final class FrameOutput {
     }
   }
 
+  /**
+   * Does the same for acks that nothing waits for. Those that follow one closely go together, or
+   * along with any other flush.
+   */
+  void flushAcks() {
+    if (!acksDue) {
+      acksDue = true;
+      LockSupport.unpark(writer);
+    }
+  }
+
   /** Does one round of the writer thread's work, which waits for at most so long. */
   void serve(long maxWaitNs) {
     writer = Thread.currentThread();
-    if (!due) {
+    if (!due && !acksDue) {
       LockSupport.parkNanos(this, maxWaitNs);
     }
+    boolean onlyAcks = acksDue && !due;
     int written;
     writing.lock();
     try {
       due = false;
+      acksDue = false;
       written = write();
     } finally {
       writing.unlock();
     }
-    if (written >= BURST) {
+    if (onlyAcks && written > 0) {
+      acksDue = true;
+      if (!due) {
+        LockSupport.parkNanos(this, ACK_GAP_NS);
+      }
+    } else if (written >= BURST) {
       due = true;
       LockSupport.parkNanos(this, LINGER_NS);
     }

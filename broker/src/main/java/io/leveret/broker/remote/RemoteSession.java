@@ -34,6 +34,9 @@ abstract class RemoteSession extends SendingSession implements WireChannel.Liste
   /** The channel on which many deliveries have been settled since the last flush. */
   private @Nullable WireChannel settledOn;
 
+  /** The same for a last settlement that was an ack for which no delivery waits. */
+  private @Nullable WireChannel ackedOn;
+
   private int lastSubscription;
   private long lastTag;
 
@@ -97,9 +100,16 @@ abstract class RemoteSession extends SendingSession implements WireChannel.Liste
         || settlement == JmsFields.Settlement.RELEASE) {
       pauseAll();
     }
+    ackedOn = null;
     if (!multiple) {
-      settle(requireNonNull(unsettled.get(tag)), settlement, in);
+      RemoteDelivery delivery = requireNonNull(unsettled.get(tag));
+      settle(delivery, settlement, in);
       unsettled.remove(tag);
+      if (settlement == JmsFields.Settlement.ACK
+          && delivery.channel.wire.extended
+          && delivery.source.spec.prefetch() == 0) {
+        ackedOn = delivery.channel;
+      }
       return;
     }
     List<RemoteDelivery> chosen =
@@ -128,9 +138,13 @@ abstract class RemoteSession extends SendingSession implements WireChannel.Liste
   public final void flush(PublishListener listener) {
     sendBatch(listener);
     WireChannel used = settledOn;
+    WireChannel acked = ackedOn;
     settledOn = null;
+    ackedOn = null;
     if (used != null) {
       used.wire.await(sync(used));
+    } else if (acked != null) {
+      acked.wire.out.flushAcks();
     } else {
       flushSoon();
     }

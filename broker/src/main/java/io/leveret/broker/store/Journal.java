@@ -57,7 +57,7 @@ public final class Journal implements Store, AutoCloseable {
   private boolean napping;
 
   private volatile boolean urgent;
-  private final Spinner spinner = new Spinner();
+  private final Spinner spinner = Spinner.acrossSyncs();
   private final Rendezvous rendezvous = new Rendezvous();
   private boolean justCommitted;
   private volatile boolean closing;

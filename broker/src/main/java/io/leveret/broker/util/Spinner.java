@@ -2,18 +2,28 @@ package io.leveret.broker.util;
 
 /**
  * Decides whether an idle thread looks for work again before it sleeps. Waking a thread takes
- * longer than most requests do, so it is worth a few microseconds of waiting, but only while work
- * has been coming that soon. Under slower traffic, and when idle, it never spins. For one thread.
+ * longer than most requests do, so it is worth a moment of waiting, but only while work has been
+ * coming that soon. Under slower traffic, and when idle, it never spins. For one thread.
  */
 public final class Spinner {
-  private static final long SPIN_NS = 60_000;
-
-  /** Longer than the spin, since it includes the time that waking took. */
-  private static final long SHORT_SLEEP_NS = SPIN_NS * 3 / 2;
-
+  private final long spinNs;
   private long idleSinceNs;
   private boolean idle;
   private boolean pays;
+
+  private Spinner(long spinNs) {
+    this.spinNs = spinNs;
+  }
+
+  /** For a thread of which there may be many. */
+  public static Spinner brief() {
+    return new Spinner(60_000);
+  }
+
+  /** For the few threads that every synced send passes. On a fast disk it lasts until the next. */
+  public static Spinner acrossSyncs() {
+    return new Spinner(200_000);
+  }
 
   /**
    * Tells, when there is no work, whether to look again at once. It lets other threads run first.
@@ -23,7 +33,7 @@ public final class Spinner {
     long nowNs = System.nanoTime();
     idleSinceNs = idle ? idleSinceNs : nowNs;
     idle = true;
-    if (!pays || nowNs - idleSinceNs > SPIN_NS) {
+    if (!pays || nowNs - idleSinceNs > spinNs) {
       return false;
     }
     Thread.yield();
@@ -34,7 +44,8 @@ public final class Spinner {
   public void found() {
     if (idle) {
       idle = false;
-      pays = System.nanoTime() - idleSinceNs < SHORT_SLEEP_NS;
+      // With a margin for the time that waking took.
+      pays = System.nanoTime() - idleSinceNs < spinNs * 3 / 2;
     }
   }
 }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 public final class Signal {
   public static final long FOR_EVER = Long.MAX_VALUE;
 
-  private final Spinner spinner = new Spinner();
+  private final Spinner spinner = Spinner.brief();
   private volatile boolean raised;
   private volatile @Nullable Thread waiter;
 
