@@ -259,7 +259,6 @@ final class AmqpChannel {
   }
 
   /** Answers a method once its result is there, unless the client asked for no answer. */
-  @SuppressWarnings("FutureReturnValueIgnored") // The callback handles both outcomes.
   <T> void reply(Method method, boolean noWait, CompletableFuture<T> result, Consumer<T> answer) {
     if (result.isDone() && !result.isCompletedExceptionally()) {
       if (!noWait) {
@@ -268,7 +267,8 @@ final class AmqpChannel {
       return;
     }
     awaitingReply = !noWait;
-    result.whenCompleteAsync(
+    connection.mailbox.after(
+        result,
         (value, failure) -> {
           if (failure != null) {
             fail(BrokerException.from(failure), method);
@@ -279,8 +279,7 @@ final class AmqpChannel {
             awaitingReply = false;
             connection.resume();
           }
-        },
-        connection.mailbox);
+        });
   }
 
   private void fail(BrokerException reason, @Nullable Method cause) {

@@ -139,7 +139,7 @@ final class AmqpConnection implements FrameHandler {
     if (awaited.isDone()) {
       task.run();
     } else {
-      awaited.whenCompleteAsync((result, failure) -> task.run(), mailbox);
+      mailbox.after(awaited, (result, failure) -> task.run());
     }
   }
 
@@ -155,7 +155,15 @@ final class AmqpConnection implements FrameHandler {
   }
 
   private void turn(Runnable work) {
+    try {
+      serve(work);
+    } catch (RuntimeException | Error e) {
+      // Such as the JVM's lack of memory. Left open, it would hold its deliveries and do nothing.
+      broke(e);
+    }
+  }
 
+  private void serve(Runnable work) {
     try {
       work.run();
       mailbox.runTasks();
@@ -325,15 +333,13 @@ final class AmqpConnection implements FrameHandler {
         socket
             .executor()
             .scheduleWithFixedDelay(() -> turn(this::tick), tickMs, tickMs, TimeUnit.MILLISECONDS);
-    connection
-        .closed()
-        .whenCompleteAsync(
-            (closed, reason) -> {
-              if (reason != null) {
-                fail(reason, null);
-              }
-            },
-            mailbox);
+    mailbox.after(
+        connection.closed(),
+        (closed, reason) -> {
+          if (reason != null) {
+            fail(reason, null);
+          }
+        });
   }
 
   private void tick() {

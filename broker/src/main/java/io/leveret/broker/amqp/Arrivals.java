@@ -40,12 +40,11 @@ final class Arrivals {
   }
 
   /** Tells whether such a body has its room. If not, the connection is resumed when it has. */
-  @SuppressWarnings("FutureReturnValueIgnored") // A claim never fails.
   boolean hasRoom(long bodyBytes) {
     if (next == null) {
       next = room.await(bodyBytes);
       if (!next.granted().isDone()) {
-        next.granted().thenRunAsync(connection::resume, connection.mailbox);
+        connection.mailbox.after(next.granted(), (granted, never) -> connection.resume());
         return false;
       }
     }

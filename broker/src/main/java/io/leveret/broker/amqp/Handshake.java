@@ -113,14 +113,14 @@ final class Handshake {
   }
 
   /** Goes on once the gate has answered, which may be at once. */
-  @SuppressWarnings("FutureReturnValueIgnored") // Both outcomes are dealt with.
   private <T> void await(CompletableFuture<T> answer, Consumer<CompletableFuture<T>> then) {
     if (answer.isDone()) {
       then.accept(answer);
       return;
     }
     awaitsGate = true;
-    answer.whenCompleteAsync(
+    owner.mailbox.after(
+        answer,
         (value, refusal) -> {
           awaitsGate = false;
           if (socket.isActive()) {
@@ -129,8 +129,7 @@ final class Handshake {
           } else if (value instanceof Connection unwanted) {
             unwanted.close();
           }
-        },
-        owner.mailbox);
+        });
   }
 
   private void opened(CompletableFuture<Connection> answer) {

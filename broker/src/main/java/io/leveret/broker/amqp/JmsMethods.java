@@ -284,11 +284,9 @@ final class JmsMethods implements PublishListener {
   }
 
   /** Answers at once if it can, since a client takes an answer as a mark among its deliveries. */
-  @SuppressWarnings("FutureReturnValueIgnored") // The callback handles both outcomes.
   private <T> void answer(long id, CompletableFuture<T> result, BiConsumer<Encoder, T> writer) {
     if (!result.isDone()) {
-      result.whenCompleteAsync(
-          (value, failure) -> answer(id, result, writer), channel.connection.mailbox);
+      channel.connection.mailbox.after(result, (value, failure) -> answer(id, result, writer));
       return;
     }
     try {

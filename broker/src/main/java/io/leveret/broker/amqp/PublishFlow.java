@@ -60,7 +60,6 @@ final class PublishFlow {
   }
 
   /** Asked once a batch, in front of a publish, so that consumers and half-sent messages go on. */
-  @SuppressWarnings("FutureReturnValueIgnored") // If credit never comes, the connection has ended.
   private boolean hasCredit(Connection broker) {
     CompletableFuture<Void> credit = broker.mayPublish();
     String alarm = credit.isDone() ? null : broker.alarm();
@@ -80,12 +79,14 @@ final class PublishFlow {
     creditChecked = credit.isDone();
     if (!creditChecked && !awaitsCredit) {
       awaitsCredit = true;
-      credit.thenRunAsync(
-          () -> {
-            awaitsCredit = false;
-            connection.resume();
-          },
-          connection.mailbox);
+      connection.mailbox.after(
+          credit,
+          (granted, ended) -> {
+            if (ended == null) {
+              awaitsCredit = false;
+              connection.resume();
+            }
+          });
     }
     return creditChecked;
   }

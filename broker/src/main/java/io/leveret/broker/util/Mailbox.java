@@ -3,8 +3,11 @@ package io.leveret.broker.util;
 import io.netty.channel.SingleThreadEventLoop;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Brings work from any thread onto a connection's event loop. However many tasks come, the loop is
@@ -36,6 +39,15 @@ public final class Mailbox implements Executor {
       attended = true;
     }
     wake();
+  }
+
+  /**
+   * Posts a task once a future is complete. A stage of that future would swallow what the task
+   * throws, and the connection would hang.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // The task hears of both outcomes.
+  public <T> void after(CompletableFuture<T> awaited, BiConsumer<T, @Nullable Throwable> task) {
+    awaited.whenComplete((value, failure) -> execute(() -> task.accept(value, failure)));
   }
 
   /**

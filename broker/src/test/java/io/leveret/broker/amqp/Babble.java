@@ -68,7 +68,8 @@ final class Babble {
           new Form(Method.JMS_RECOVER, "l"),
           new Form(Method.JMS_RESOLVE, "liyyb"));
   private static final List<String> KINDS =
-      words("direct fanout topic headers x-consistent-hash x-delayed-message x-message-deduplication");
+      words(
+          "direct fanout topic headers x-consistent-hash x-delayed-message x-message-deduplication");
   private static final List<String> WORDS =
       words(
           "q x 1 # *.# a.b 7D first next quorum stream topic any all reject-publish reject-publish-dlx"

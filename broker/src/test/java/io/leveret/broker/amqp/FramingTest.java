@@ -92,6 +92,20 @@ class FramingTest extends ClientTestBase {
   }
 
   @Test
+  void aBadFrameBehindAMethodThatHadToWaitClosesTheConnection() throws Exception {
+    try (RawClient client = RawClient.open(broker.port())) {
+      client.write(
+          method(1, Method.QUEUE_DECLARE, TICKET, "synced", bits(false, true), new byte[0]),
+          method(1, Method.TX_SELECT),
+          frame(9, 1, new byte[1]));
+
+      client.expect(Method.QUEUE_DECLARE_OK);
+      client.expect(Method.TX_SELECT_OK);
+      assertThat(client.expect(Method.CONNECTION_CLOSE).fields()).startsWith(501);
+    }
+  }
+
+  @Test
   void channelsMayInterleaveAndTablesMayNestUpToTheLimit() throws Exception {
     try (RawClient raw = RawClient.open(broker.port())) {
       raw.send(2, Method.CHANNEL_OPEN, "");

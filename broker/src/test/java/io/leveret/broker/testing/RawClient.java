@@ -172,7 +172,8 @@ public final class RawClient implements AutoCloseable {
           });
     }
     boolean hasContent =
-        List.of(Method.BASIC_DELIVER, Method.BASIC_GET_OK, Method.BASIC_RETURN, Method.JMS_DELIVER).contains(method);
+        List.of(Method.BASIC_DELIVER, Method.BASIC_GET_OK, Method.BASIC_RETURN, Method.JMS_DELIVER)
+            .contains(method);
     return new Reply(frame.channel, method, fields, hasContent ? content() : null);
   }
 

@@ -84,21 +84,17 @@ final class Guests {
     }
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // The callback handles the outcome that matters.
   private void connect(long id, String vhost, @Nullable String user) {
     Connection connection =
         link.all.host.connect(vhost, user, link.node.name() + "/" + link.node.run() + "/" + id);
     connections.put(id, new Guest(connection, user == null));
-    connection
-        .closed()
-        .whenCompleteAsync(
-            (closed, reason) -> {
-              if (reason != null) {
-                RelayFields.putRefusal(
-                    link.outbox.add(Reply.ENDED, id), BrokerException.from(reason));
-              }
-            },
-            link.mailbox);
+    link.mailbox.after(
+        connection.closed(),
+        (closed, reason) -> {
+          if (reason != null) {
+            RelayFields.putRefusal(link.outbox.add(Reply.ENDED, id), BrokerException.from(reason));
+          }
+        });
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The answer deals with both outcomes.

@@ -40,7 +40,6 @@ record Request(Downlink link, Ask ask, long number, long target, Decoder in) {
   }
 
   /** The result of a change must be known at once, so that it goes into the same round. */
-  @SuppressWarnings("FutureReturnValueIgnored") // The callback handles both outcomes.
   <T> void answer(CompletableFuture<T> result, BiConsumer<Encoder, T> writer) {
     check(result);
     if (result instanceof Foreseen<T> || result.isDone()) {
@@ -49,7 +48,8 @@ record Request(Downlink link, Ask ask, long number, long target, Decoder in) {
       note(reply(Reply.RESULT).putLongBytes(out.toBytes()));
       return;
     }
-    result.whenCompleteAsync(
+    link.mailbox.after(
+        result,
         (value, failure) -> {
           if (failure == null) {
             answer(result, writer);
@@ -57,7 +57,6 @@ record Request(Downlink link, Ask ask, long number, long target, Decoder in) {
             RelayFields.putRefusal(
                 link.outbox.add(Reply.REFUSED, number), BrokerException.from(failure));
           }
-        },
-        link.mailbox);
+        });
   }
 }
