@@ -79,6 +79,7 @@ public final class LeveretResourceAdapter extends SettingProperties
             @Override
             public void run() {
               broker.tick();
+              activations.values().forEach(Activation::checkItHasAThread);
             }
           },
           TIMEOUT_CHECK_MS,

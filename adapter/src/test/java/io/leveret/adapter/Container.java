@@ -26,6 +26,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Timer;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -48,6 +49,10 @@ final class Container implements AutoCloseable {
   final LeveretResourceAdapter adapter = new LeveretResourceAdapter();
   final AtomicInteger refusals = new AtomicInteger();
   final AtomicInteger commits = new AtomicInteger();
+
+  /** Work waits for this, as it does in a server whose threads are all taken. */
+  volatile CompletableFuture<Void> freeThread = CompletableFuture.completedFuture(null);
+
   private final ExecutorService threads = Executors.newCachedThreadPool();
   final AtomicInteger turnedAway = new AtomicInteger();
 
@@ -99,6 +104,7 @@ final class Container implements AutoCloseable {
   }
 
   private void run(Work work) {
+    freeThread.join();
     running.add(work);
     work.run();
     running.remove(work);

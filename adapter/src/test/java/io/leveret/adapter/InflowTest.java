@@ -165,6 +165,20 @@ class InflowTest {
   }
 
   @Test
+  void anMdbThatGetsNoThreadIsShownAsHeldUp(@TempDir Path data) throws Exception {
+    String api = restartWithApi(data);
+    server.freeThread = new CompletableFuture<>();
+    server.deploy(this::note, "destination=q");
+    send("a");
+
+    await().until(() -> call("GET", api + "mdbs").body().contains("Delivery fails"));
+
+    server.freeThread.complete(null);
+    assertThat(seen.take()).isEqualTo("a#1");
+    await().until(() -> !call("GET", api + "mdbs").body().contains("Delivery fails"));
+  }
+
+  @Test
   void anMdbWhoseConnectionAnOperatorClosesConnectsAgain(@TempDir Path data) throws Exception {
     String api = restartWithApi(data);
     server.deploy(this::note, "destination=q", "maxSessions=1");

@@ -112,7 +112,7 @@ final class JmsConnection implements XAQueueConnection, XATopicConnection {
                 channels.use(
                     null,
                     session ->
-                        Failures.await(
+                        BrokerException.await(
                             session.declareQueue(
                                 new QueueSpec(queue, false, true, false, FieldTable.EMPTY)))));
       }

@@ -98,7 +98,7 @@ class JmsSession extends SessionFactories {
   public void commit() throws JMSException {
     Transaction ending = end("commit");
     try {
-      Failures.await(ending.commit());
+      BrokerException.await(ending.commit());
     } catch (BrokerException e) {
       throw e.code() == ReplyCode.PRECONDITION_FAILED
           ? Failures.causedBy(new TransactionRolledBackException(e.getMessage()), e)
@@ -197,7 +197,7 @@ class JmsSession extends SessionFactories {
 
   private static void rollBack(Transaction transaction) throws JMSException {
     try {
-      Failures.await(transaction.rollback());
+      BrokerException.await(transaction.rollback());
     } catch (BrokerException e) {
       throw Failures.toJms(e);
     }

@@ -13,7 +13,6 @@ import io.leveret.jms.destination.LeveretTemporaryTopic;
 import io.leveret.jms.destination.Location;
 import io.leveret.jms.destination.TemporaryOwner;
 import io.leveret.jms.link.Channels;
-import io.leveret.jms.link.Failures;
 import io.leveret.jms.link.Topology;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
@@ -36,7 +35,7 @@ final class Temporaries implements TemporaryOwner {
     String name = Location.TEMPORARY_PREFIX + UUID.randomUUID();
     // Pooled sessions do not share a broker connection, so there the queue cannot be exclusive.
     QueueSpec queue = Topology.queue(name, false, !connection.isManaged(), false);
-    channels.use(null, session -> Failures.await(session.declareQueue(queue)));
+    channels.use(null, session -> BrokerException.await(session.declareQueue(queue)));
     return new LeveretTemporaryQueue(own(Address.of("", name)), this);
   }
 
@@ -48,7 +47,7 @@ final class Temporaries implements TemporaryOwner {
     channels.use(
         null,
         session -> {
-          Failures.await(session.declareExchange(exchange));
+          BrokerException.await(session.declareExchange(exchange));
           if (anchored) {
             anchor(session, name);
           }
@@ -82,7 +81,7 @@ final class Temporaries implements TemporaryOwner {
     channels.use(
         null,
         session -> {
-          Failures.await(session.deleteQueue(name, ifUnused, false));
+          BrokerException.await(session.deleteQueue(name, ifUnused, false));
           if (!temporary.isQueue()) {
             deleteTopic(session, name, ifUnused);
           }
@@ -93,7 +92,7 @@ final class Temporaries implements TemporaryOwner {
 
   private void deleteTopic(Session session, String name, boolean ifUnused) {
     try {
-      Failures.await(session.deleteExchange(name, ifUnused));
+      BrokerException.await(session.deleteExchange(name, ifUnused));
     } catch (BrokerException e) {
       if (e.code() == ReplyCode.PRECONDITION_FAILED && !connection.isManaged()) {
         anchor(session, name);
@@ -104,10 +103,10 @@ final class Temporaries implements TemporaryOwner {
 
   /** Ties a topic to an exclusive queue that holds nothing, so it goes even if its client dies. */
   private static void anchor(Session session, String name) {
-    Failures.await(
+    BrokerException.await(
         session.declareQueue(
             new QueueSpec(name, false, true, false, FieldTable.EMPTY.with("x-max-length", 0))));
-    Failures.await(session.bind(Binding.toQueue(name, name, "")));
+    BrokerException.await(session.bind(Binding.toQueue(name, name, "")));
   }
 
   private Location own(Address address) {

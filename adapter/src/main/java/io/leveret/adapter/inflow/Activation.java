@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class Activation implements Mdb {
   private static final Logger LOG = System.getLogger(Activation.class.getName());
   private static final Duration DRAIN = Duration.ofSeconds(10);
+  private static final Duration THREAD_WAIT = Duration.ofSeconds(3);
 
   final Backend backend;
   final MessageEndpointFactory endpoints;
@@ -36,6 +37,7 @@ public final class Activation implements Mdb {
   final FailureStreak streak;
   private final WorkManager workManager;
   private final int maxSessions;
+  private final long startedNs = System.nanoTime();
   private final List<MdbSession> sessions = new CopyOnWriteArrayList<>();
   private final AtomicInteger idle = new AtomicInteger();
   private final AtomicBoolean troubled = new AtomicBoolean();
@@ -115,6 +117,16 @@ public final class Activation implements Mdb {
             DRAIN.toSeconds());
         session.disconnect();
       }
+    }
+  }
+
+  /** A server that has run out of threads queues the work, and says nothing. */
+  public void checkItHasAThread() {
+    if (System.nanoTime() - startedNs > THREAD_WAIT.toNanos()
+        && sessions.stream().noneMatch(MdbSession::hasStarted)) {
+      reportTrouble(
+          new WorkException(
+              "the server's work manager has no thread for it. Each MDB needs one, and more while it is busy"));
     }
   }
 

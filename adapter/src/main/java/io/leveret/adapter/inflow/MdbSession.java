@@ -50,6 +50,10 @@ final class MdbSession implements Work, WorkContextProvider {
     }
   }
 
+  boolean hasStarted() {
+    return claimed.get();
+  }
+
   void wake() {
     signal.raise();
   }

@@ -3,7 +3,6 @@ package io.leveret.adapter.outbound;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.Transaction;
 import io.leveret.jms.link.Channels;
-import io.leveret.jms.link.Failures;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.LocalTransaction;
 import jakarta.resource.spi.LocalTransactionException;
@@ -64,7 +63,7 @@ final class LocalWork implements LocalTransaction {
     transaction = null;
     try {
       channels.enlist(null);
-      Failures.await(outcome.apply(ending));
+      BrokerException.await(outcome.apply(ending));
     } catch (BrokerException e) {
       throw new LocalTransactionException(e.getMessage(), e);
     }

@@ -150,7 +150,7 @@ final class RemoteBranches extends PreparedBranches {
       return !link.home().isPlainAmqp() && super.resolve(id, commit, link);
     }
     try {
-      Failures.await(commit ? own.commit() : own.rollback());
+      BrokerException.await(commit ? own.commit() : own.rollback());
     } catch (BrokerException e) {
       if (!link.home().isPlainAmqp()) {
         throw e;

@@ -16,6 +16,7 @@ import io.leveret.broker.engine.topology.VirtualHost;
 import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.Connection;
+import io.leveret.broker.session.QueueSpec;
 import io.leveret.broker.settings.Setting;
 import io.leveret.broker.settings.Settings;
 import io.leveret.broker.store.Changes;
@@ -41,9 +42,6 @@ public final class Administration {
 
   /** Is there after the first start, so that a deleted default user stays deleted. */
   private static final String SEEDED = "accounts-seeded";
-
-  /** The queues that need no permission. */
-  private static final String DIRECT_REPLIES = "amq.rabbitmq.reply-to";
 
   private final Engine engine;
   private final Store journal;
@@ -186,7 +184,7 @@ public final class Administration {
       connection.sessions().stream()
           .flatMap(session -> session.consumers().stream())
           .map(ConsumerStats::queue)
-          .filter(queue -> !queue.startsWith(DIRECT_REPLIES))
+          .filter(queue -> !queue.startsWith(QueueSpec.DIRECT_REPLY_TO)) // It needs no permission.
           .forEach(queue -> grant.check(Grant.Permission.READ, Grant.Kind.QUEUE, queue));
     } catch (BrokerException refusal) {
       connection.kick(refusal.reason());

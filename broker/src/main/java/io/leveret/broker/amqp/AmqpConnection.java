@@ -30,7 +30,6 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.util.collection.IntObjectHashMap;
 import java.io.IOException;
 import java.util.Collection;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -42,7 +41,6 @@ import org.jspecify.annotations.Nullable;
     "FutureReturnValueIgnored") // Netty's futures here end in a closed socket either way.
 final class AmqpConnection implements FrameHandler {
   private static final System.Logger LOG = System.getLogger(AmqpConnection.class.getName());
-  private static final long MAX_TICK_MS = 5_000;
   private static final long CLOSE_TIMEOUT_MS = 3_000;
 
   /** Replies that a client may leave unread, beyond one message, before it is not read either. */
@@ -58,9 +56,7 @@ final class AmqpConnection implements FrameHandler {
   final JmsClient jms;
   private final ChannelHandlerContext socket;
   private final FrameReader in;
-  private final Heartbeat heartbeat;
-  private final Stall sending;
-  private final Stall reading;
+  private final Watchdog watchdog;
   private final IntObjectHashMap<AmqpChannel> channels = new IntObjectHashMap<>();
 
   private @Nullable Connection broker;
@@ -83,10 +79,8 @@ final class AmqpConnection implements FrameHandler {
     this.pump = new DeliveryPump(out, room);
     this.flow = new PublishFlow(this);
     this.arrivals = new Arrivals(this, room);
-    this.sending = new Stall(options.stallTimeoutMs());
-    this.reading = new Stall(options.stallTimeoutMs());
     this.jms = new JmsClient(transactions);
-    this.heartbeat = new Heartbeat(out);
+    this.watchdog = new Watchdog(this);
     this.handshake = new Handshake(this, gate, socket.channel());
     this.timer =
         socket
@@ -98,7 +92,7 @@ final class AmqpConnection implements FrameHandler {
   }
 
   void received(ByteBuf bytes) {
-    heartbeat.heard();
+    watchdog.heard();
     in.add(bytes);
     turn(this::read);
   }
@@ -321,18 +315,13 @@ final class AmqpConnection implements FrameHandler {
     broker = connection;
     in.limitFrames(handshake.maxFrameBytes);
     out.limitFrames(handshake.maxFrameBytes);
-    long tickMs =
-        Math.min(
-            heartbeat.start(handshake.heartbeatSeconds),
-            Math.min(
-                MAX_TICK_MS,
-                Math.max(
-                    100, Math.min(options.consumerTimeoutMs(), options.stallTimeoutMs()) / 2)));
+    long tickMs = watchdog.start(handshake.heartbeatSeconds);
     timer.cancel(false);
     timer =
         socket
             .executor()
-            .scheduleWithFixedDelay(() -> turn(this::tick), tickMs, tickMs, TimeUnit.MILLISECONDS);
+            .scheduleWithFixedDelay(
+                () -> turn(() -> watchdog.tick(paused)), tickMs, tickMs, TimeUnit.MILLISECONDS);
     mailbox.after(
         connection.closed(),
         (closed, reason) -> {
@@ -340,32 +329,6 @@ final class AmqpConnection implements FrameHandler {
             fail(reason, null);
           }
         });
-  }
-
-  private void tick() {
-    if (paused) {
-      heartbeat.heard(); // Its heartbeats are among the bytes that we have not read.
-    }
-    if (!heartbeat.tick()) {
-      cutOff("it missed two heartbeats");
-    }
-    cutOffIfInTheWay();
-    pump.yieldIfStalled();
-    List.copyOf(channels.values()).forEach(AmqpChannel::checkConsumerTimeout);
-  }
-
-  /** A large body that has stopped halfway, in either direction, can be neither paged nor freed. */
-  private void cutOffIfInTheWay() {
-
-    if (sending.tick(
-        arrivals.holdsWantedRoom() && !flow.awaitsCredit(), arrivals.receivedBytes())) {
-      fail(
-          RESOURCE_ERROR.because(
-              "it stopped sending in the middle of a large message, whose memory others need"),
-          null);
-    } else if (reading.tick(pump.holdsWantedRoom(), out.largeBodyBytesSent())) {
-      cutOff("it stopped reading in the middle of a large message, whose memory others need");
-    }
   }
 
   /** Tells the client why its connection ends, and gives it a while to answer. */
@@ -413,7 +376,7 @@ final class AmqpConnection implements FrameHandler {
         socket.executor().schedule(() -> socket.close(), CLOSE_TIMEOUT_MS, TimeUnit.MILLISECONDS);
   }
 
-  private void cutOff(String why) {
+  void cutOff(String why) {
     LOG.log(WARNING, () -> describe() + " is closed: " + why);
     socket.close();
   }

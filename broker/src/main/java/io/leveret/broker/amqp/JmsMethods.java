@@ -11,6 +11,7 @@ import io.leveret.broker.amqp.wire.Method;
 import io.leveret.broker.message.Decoder;
 import io.leveret.broker.message.Encoder;
 import io.leveret.broker.message.Message;
+import io.leveret.broker.selector.JmsHeaders;
 import io.leveret.broker.session.BranchId;
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.Connection;
@@ -124,12 +125,13 @@ final class JmsMethods implements PublishListener {
     }
   }
 
-  void publish(Message message, boolean mandatory) {
+  void publish(Message arrived, boolean mandatory) {
     long id = publishId;
     long dueMs = notBeforeMs;
     publishId = JmsFields.UNANSWERED;
     notBeforeMs = 0;
-    client.spend(message);
+    client.spend(arrived);
+    Message message = JmsHeaders.onOurClock(arrived, System.currentTimeMillis());
     boolean answered = id != JmsFields.UNANSWERED;
     try {
       if (!answered && !enlisted) {

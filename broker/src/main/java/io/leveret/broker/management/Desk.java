@@ -63,7 +63,7 @@ public final class Desk implements AutoCloseable {
   /**
    * The port comes later than a node's first engine, so the routes are made when first asked for.
    */
-  synchronized Visits.Host host(Nodes nodes, Executor workers, long maxFrameBytes) {
+  synchronized Visits.Host host(Nodes nodes, Executor workers) {
     if (host == null) {
       // The node's own are among them, so that a wrong method on one gets 405.
       Router router = Management.ownRoutes(nodes);
@@ -77,8 +77,7 @@ public final class Desk implements AutoCloseable {
               parts.administration,
               sampler,
               nodes,
-              parts.shovels,
-              maxFrameBytes));
+              parts.shovels));
       host = new Served(doorman, new Clerk(router, doorman::identify, workers), parts);
     }
     return host;

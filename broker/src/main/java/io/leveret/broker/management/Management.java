@@ -60,8 +60,7 @@ public final class Management implements AutoCloseable {
             () -> desk.get().map(Desk::running));
     this.switchboard = cluster == null ? null : new Switchboard(cluster);
     Nodes nodes = new Nodes(node, switchboard);
-    Supplier<Optional<Visits.Host>> host =
-        () -> desk.get().map(at -> at.host(nodes, workers, settings.get(Setting.AMQP_MAX_FRAME)));
+    Supplier<Optional<Visits.Host>> host = () -> desk.get().map(at -> at.host(nodes, workers));
     if (switchboard == null) {
       this.front = null;
       // The routes wait for the first request, which a test's broker may never get.

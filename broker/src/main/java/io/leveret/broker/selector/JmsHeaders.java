@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.leveret.broker.message.Encoder;
 import io.leveret.broker.message.FieldTable;
+import io.leveret.broker.message.Message;
 import io.leveret.broker.message.MessageProperties;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -67,6 +68,20 @@ public final class JmsHeaders {
       return time;
     }
     return enqueuedAtMs + properties.ttlMs();
+  }
+
+  /**
+   * Stamps a message anew that has just been sent, and yet seems to be halfway through its life.
+   * Its sender's clock is behind, and it would expire unseen.
+   */
+  public static Message onOurClock(Message sent, long nowMs) {
+    MessageProperties properties = sent.properties();
+    long ttlMs = properties.ttlMs();
+    if (ttlMs < 0 || expiration(properties, nowMs) >= nowMs + ttlMs / 2) {
+      return sent;
+    }
+    FieldTable headers = properties.headers().with(EXPIRATION, nowMs + ttlMs);
+    return sent.withHeaders(headers.contains(TIMESTAMP) ? headers.with(TIMESTAMP, nowMs) : headers);
   }
 
   public static int priority(MessageProperties properties) {

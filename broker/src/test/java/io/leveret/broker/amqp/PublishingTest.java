@@ -7,7 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Delivery;
+import io.leveret.broker.amqp.wire.JmsFields;
+import io.leveret.broker.amqp.wire.Method;
+import io.leveret.broker.message.FieldTable;
+import io.leveret.broker.message.MessageProperties;
 import io.leveret.broker.testing.Amqp;
+import io.leveret.broker.testing.RawClient;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -28,6 +33,30 @@ class PublishingTest extends ClientTestBase {
     channel.basicPublish("", "a", null, body);
 
     assertThat(channel.basicGet("a", true).getBody()).isEqualTo(body);
+  }
+
+  @Test
+  void aJmsSenderWhoseClockIsBehindLosesNoMessageToItsTimeToLive() throws Exception {
+    long sentMs = System.currentTimeMillis() - 3_600_000;
+    MessageProperties properties =
+        MessageProperties.builder()
+            .expiration("600000")
+            .headers(
+                FieldTable.of(Map.of("JMSTimestamp", sentMs, "JMSExpiration", sentMs + 600_000)))
+            .build();
+    Channel reader = broker.channel();
+    reader.queueDeclare("timed", false, false, false, null);
+
+    try (RawClient client = new RawClient(broker.port())) {
+      client.logIn(JmsFields.CAPABILITY).tune(2047, RawClient.FRAME_MAX, 0).openVhost();
+      client.write(
+          RawClient.method(1, Method.JMS_EXPECT, 1L, 0L),
+          RawClient.method(1, Method.BASIC_PUBLISH, RawClient.TICKET, "", "timed", (byte) 0),
+          RawClient.header(1, 0, properties.encoded()));
+      client.expect(Method.JMS_OK);
+    }
+
+    assertThat(reader.basicGet("timed", true)).isNotNull();
   }
 
   @Test

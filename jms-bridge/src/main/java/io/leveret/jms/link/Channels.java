@@ -144,7 +144,7 @@ public final class Channels implements AutoCloseable {
       throws JMSException {
     for (boolean first = true; ; first = false) {
       try {
-        Failures.await(send(target, message, notBeforeMs, true));
+        BrokerException.await(send(target, message, notBeforeMs, true));
         return;
       } catch (BrokerException e) {
         // A remote broker tells only now that the destination has gone since the last send.
@@ -172,7 +172,7 @@ public final class Channels implements AutoCloseable {
                     ? session.post(message, target.isQueue(), notBeforeMs)
                     : session.send(message, target.isQueue(), notBeforeMs);
             if (sent.isCompletedExceptionally()) {
-              Failures.await(sent);
+              BrokerException.await(sent);
             }
             return sent;
           } catch (BrokerException e) {

@@ -25,7 +25,6 @@ import jakarta.jms.TransactionInProgressRuntimeException;
 import jakarta.jms.TransactionRolledBackException;
 import jakarta.jms.TransactionRolledBackRuntimeException;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the broker's refusals into JMS exceptions, and those into their unchecked twins. */
@@ -46,11 +45,6 @@ public final class Failures {
   }
 
   private Failures() {}
-
-  /** Waits for the broker, as {@link BrokerException#await} does. */
-  public static <T> T await(CompletableFuture<T> future) {
-    return BrokerException.await(future);
-  }
 
   public static JMSException toJms(BrokerException refusal) {
     String reason = refusal.getMessage();

@@ -159,7 +159,7 @@ public final class Feed implements AutoCloseable {
   /** RabbitMQ deletes the queue some time after the cancel, and nacks what reaches it meanwhile. */
   private void awaitDeletion() {
     try {
-      Failures.await(session.deleteQueue(queue, true, false));
+      BrokerException.await(session.deleteQueue(queue, true, false));
     } catch (BrokerException lostOrStillInUse) {
       // The queue deletes itself after its last consumer all the same.
     }

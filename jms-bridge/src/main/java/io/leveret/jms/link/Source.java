@@ -4,6 +4,7 @@ import io.leveret.broker.message.FieldTable;
 import io.leveret.broker.selector.JmsHeaders;
 import io.leveret.broker.selector.Selector;
 import io.leveret.broker.session.Binding;
+import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.QueueInfo;
 import io.leveret.broker.session.RetryPolicy;
 import io.leveret.broker.session.Session;
@@ -131,7 +132,7 @@ public record Source(
         delete(session, found);
       }
     }
-    Failures.await(
+    BrokerException.await(
         session.declareQueue(
             Topology.queue(queue, durable, false, !durable)
                 .withArgument(DEFINITION, definition)
@@ -140,7 +141,7 @@ public record Source(
         filter == null
             ? FieldTable.EMPTY
             : FieldTable.EMPTY.with(SubscriptionSpec.SELECTOR, filter);
-    Failures.await(
+    BrokerException.await(
         session.bind(
             new Binding(
                 location.entity(), queue, false, location.address().routingKey(), arguments)));
@@ -161,7 +162,7 @@ public record Source(
               + subscription.name()
               + "' has a consumer, so it cannot be changed or deleted");
     }
-    Failures.await(session.deleteQueue(subscription.name(), true, false));
+    BrokerException.await(session.deleteQueue(subscription.name(), true, false));
   }
 
   private static String queueOf(@Nullable String clientId, @Nullable String name, boolean durable)

@@ -27,7 +27,7 @@ public final class Topology {
   /** Returns the queue, or null if there is none. */
   public static @Nullable QueueInfo find(Session session, String queue) {
     try {
-      return Failures.await(session.inspectQueue(queue));
+      return BrokerException.await(session.inspectQueue(queue));
     } catch (BrokerException e) {
       rethrowUnlessMissing(e);
       return null;
@@ -46,23 +46,24 @@ public final class Topology {
           location.offset() == null
               ? queue(name, true, false, false)
               : QueueSpec.durable(name).withArgument("x-queue-type", "stream");
-      Failures.await(session.declareQueue(spec));
+      BrokerException.await(session.declareQueue(spec));
     }
     Address binding = location.binding();
     if (binding != null) {
       ensureExchange(session, binding.exchange());
-      Failures.await(session.bind(Binding.toQueue(binding.exchange(), name, binding.routingKey())));
+      BrokerException.await(
+          session.bind(Binding.toQueue(binding.exchange(), name, binding.routingKey())));
     }
   }
 
   private static void ensureExchange(Session session, String name)
       throws InvalidDestinationException {
     try {
-      Failures.await(session.inspectExchange(name));
+      BrokerException.await(session.inspectExchange(name));
     } catch (BrokerException e) {
       rethrowUnlessMissing(e);
       checkMayCreate(name);
-      Failures.await(session.declareExchange(ExchangeSpec.durable(name, "topic")));
+      BrokerException.await(session.declareExchange(ExchangeSpec.durable(name, "topic")));
     }
   }
 

@@ -1,8 +1,8 @@
 package io.leveret.jms.xa;
 
 import io.leveret.broker.session.BranchId;
+import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.Transaction;
-import io.leveret.jms.link.Failures;
 import io.leveret.jms.link.Link;
 import java.util.Set;
 
@@ -12,19 +12,19 @@ import java.util.Set;
  */
 public class PreparedBranches {
   public void prepare(BranchId id, Transaction work, Link link) {
-    Failures.await(work.prepare(id));
+    BrokerException.await(work.prepare(id));
   }
 
   /** Commits or rolls back a branch. Returns false if there is none. */
   public boolean resolve(BranchId id, boolean commit, Link link) {
-    Transaction work = Failures.await(link.home().prepared()).get(id);
+    Transaction work = BrokerException.await(link.home().prepared()).get(id);
     if (work != null) {
-      Failures.await(commit ? work.commit() : work.rollback());
+      BrokerException.await(commit ? work.commit() : work.rollback());
     }
     return work != null;
   }
 
   public Set<BranchId> list(Link link) {
-    return Failures.await(link.home().prepared()).keySet();
+    return BrokerException.await(link.home().prepared()).keySet();
   }
 }

@@ -2,7 +2,6 @@ package io.leveret.jms.xa;
 
 import io.leveret.broker.session.BrokerException;
 import io.leveret.broker.session.ReplyCode;
-import io.leveret.jms.link.Failures;
 import io.leveret.jms.link.Link;
 import java.util.Map;
 import java.util.Set;
@@ -110,7 +109,7 @@ public final class ResourceManager {
   int prepare(Xid xid, Link link) throws XAException {
     Branch branch = takeForCommit(xid);
     if (branch.transaction.isEmpty()) {
-      decide(() -> Failures.await(branch.transaction.commit()));
+      decide(() -> BrokerException.await(branch.transaction.commit()));
       return XAResource.XA_RDONLY;
     }
     decide(() -> prepared.prepare(branch.xid.toBranchId(), branch.transaction, link));
@@ -121,7 +120,7 @@ public final class ResourceManager {
   void commit(Xid xid, boolean onePhase, Link link) throws XAException {
     if (onePhase) {
       Branch branch = takeForCommit(xid);
-      decide(() -> Failures.await(branch.transaction.commit()));
+      decide(() -> BrokerException.await(branch.transaction.commit()));
     } else if (branches.containsKey(BranchXid.of(xid))) {
       throw failure(XAException.XAER_PROTO, "The branch " + BranchXid.of(xid) + " is not prepared");
     } else {
@@ -176,7 +175,7 @@ public final class ResourceManager {
   }
 
   private static void undo(Branch branch) throws XAException {
-    finish(() -> Failures.await(branch.transaction.rollback()));
+    finish(() -> BrokerException.await(branch.transaction.rollback()));
   }
 
   /** Takes a step that the broker may still refuse by rolling back. */

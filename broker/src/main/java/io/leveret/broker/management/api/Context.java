@@ -36,8 +36,7 @@ public record Context(
     Administration administration,
     Sampler sampler,
     Nodes nodes,
-    Shovels shovels,
-    long maxFrameBytes) {
+    Shovels shovels) {
   private static final long WAIT_SECONDS = 60;
 
   /** Waits for a future, and throws its refusal. */

@@ -34,9 +34,6 @@ record MessagesApi(Context broker) {
   private static final int MAX_PUBLISH_BYTES =
       (int) Math.min(16 << 20, Runtime.getRuntime().maxMemory() / 16);
 
-  /** What a content header's frame holds besides the properties. */
-  private static final int HEADER_FRAME_BYTES = 20;
-
   private static final int MAX_SHOWN = 1_000;
   private static final int PREVIEW_BYTES = 50_000;
 
@@ -72,12 +69,6 @@ record MessagesApi(Context broker) {
   private JsonObject publish(Request request) {
     Message message =
         MessageJson.read(broker.exchange(request, "name").spec().name(), request.json());
-    long room = broker.maxFrameBytes() - HEADER_FRAME_BYTES;
-    if (message.properties().encoded().length > room) {
-      throw new IllegalArgumentException(
-          "the properties are larger than the %d bytes that amqp.max.frame lets a consumer receive"
-              .formatted(room));
-    }
     return broker.inSession(
         request,
         session -> {
