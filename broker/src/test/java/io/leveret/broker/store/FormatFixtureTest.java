@@ -32,12 +32,16 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Every later version must open this folder. Never regenerate it: a new format gets another. */
+/**
+ * Every later version must open these folders. Never regenerate them: a new format gets another.
+ */
 class FormatFixtureTest {
   private static final Path FORMAT_1 = Path.of("src/test/resources/data-format-1");
+  private static final Path TRIMMED = Path.of("src/test/resources/data-format-1-trimmed");
 
   @RegisterExtension final TestBroker broker = new TestBroker();
   @TempDir Path folder;
+  private Path fixture = FORMAT_1;
 
   @Test
   void theFolderHasEveryRecordTypeAndEveryKindOfDefinition() throws IOException {
@@ -140,6 +144,19 @@ class FormatFixtureTest {
     broker.broker().connector().connect("tenant", "reader", "fixture").close();
   }
 
+  @Test
+  void aTrimmedStreamStartsWhereItsRetentionLeftIt() throws Exception {
+    fixture = TRIMMED;
+    SubscriptionSpec fromFirst =
+        SubscriptionSpec.of("log", SubscriptionSpec.Mode.PULL)
+            .withArgument("x-stream-offset", "first");
+    assertThat(start().subscribe(fromFirst).drain()).containsExactly("m4", "m5", "m6", "m7");
+
+    broker.stop();
+    Files.delete(folder.resolve("stream-1-00000000000000000004.seg"));
+    assertThatThrownBy(broker::start).hasMessageContaining("stream-1-");
+  }
+
   @AfterEach
   void stopBeforeTheFolderGoes() {
     broker.stop();
@@ -152,7 +169,7 @@ class FormatFixtureTest {
   }
 
   private Disk open() throws IOException {
-    try (Stream<Path> files = Files.list(FORMAT_1)) {
+    try (Stream<Path> files = Files.list(fixture)) {
       for (Path file : files.toList()) {
         Files.copy(file, folder.resolve(file.getFileName()));
       }
