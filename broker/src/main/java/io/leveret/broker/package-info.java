@@ -1,4 +1,7 @@
-/** Starts and stops a broker: embedded through {@link io.leveret.broker.Broker}, or standalone. */
+/**
+ * Starts and stops a broker: embedded through {@link io.leveret.broker.Broker}, or standalone. It
+ * runs on the caller's thread.
+ */
 @NullMarked
 package io.leveret.broker;
 

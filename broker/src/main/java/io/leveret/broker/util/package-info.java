@@ -1,4 +1,4 @@
-/** Small tools that know nothing of messaging. */
+/** Small tools that know nothing of messaging. They run on their callers' threads. */
 @NullMarked
 package io.leveret.broker.util;
 

@@ -96,11 +96,11 @@ class FramingTest extends ClientTestBase {
     try (RawClient client = RawClient.open(broker.port())) {
       client.write(
           method(1, Method.QUEUE_DECLARE, TICKET, "synced", bits(false, true), new byte[0]),
-          method(1, Method.TX_SELECT),
+          method(1, Method.CHANNEL_FLOW, bits(true)),
           frame(9, 1, new byte[1]));
 
       client.expect(Method.QUEUE_DECLARE_OK);
-      client.expect(Method.TX_SELECT_OK);
+      client.expect(Method.CHANNEL_FLOW_OK);
       assertThat(client.expect(Method.CONNECTION_CLOSE).fields()).startsWith(501);
     }
   }

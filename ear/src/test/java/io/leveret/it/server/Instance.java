@@ -62,14 +62,12 @@ public final class Instance {
       awaitMarkers(".deployed");
     } else {
       asadmin("deploy --name leveret " + RAR);
-      for (String script : List.of("add", "default")) {
-        for (String line :
-            Files.readAllLines(Path.of("../server-config/payara/" + script + ".asadmin"))) {
-          if (line.startsWith("create-connector")) {
-            asadmin(line);
-          }
+      for (String line : Files.readAllLines(Path.of("../server-config/payara/add.asadmin"))) {
+        if (line.startsWith("create-connector")) {
+          asadmin(line);
         }
       }
+      asadmin("create-connector-resource --poolname leveret jms/__defaultConnectionFactory");
       asadmin("deploy --name relay " + folder.resolve("relay.war"));
     }
   }
