@@ -144,13 +144,17 @@ final class WireChannel {
       }
       case CHANNEL_CLOSE -> closedByBroker(Wire.refusal(in.getShort(), in.getShortString()));
       case CHANNEL_CLOSE_OK -> {
-        BrokerException reason =
-            requireNonNull(failure, "the broker answered a close that was not sent");
+        BrokerException reason = reasonForClosing();
         wire.forget(this);
         fail(reason);
       }
       default -> nextCall().complete(in);
     }
+  }
+
+  /** It takes the monitor, since the answer can come before {@link #close} has left that. */
+  private synchronized BrokerException reasonForClosing() {
+    return requireNonNull(failure, "the broker answered a close that was not sent");
   }
 
   private void closedByBroker(BrokerException reason) {
