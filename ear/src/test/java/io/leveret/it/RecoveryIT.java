@@ -12,6 +12,7 @@ import io.leveret.it.xa.BookingBean;
 import io.leveret.it.xa.Database;
 import io.leveret.it.xa.Tripwire;
 import java.io.File;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -70,6 +71,11 @@ class RecoveryIT {
     Database.reset();
     folder = Server.folder("recovery");
     start();
+    if (!Server.WILDFLY) {
+      // Left to the first commits, two at once would each create it.
+      Path log = folder.resolve("data/transactions-" + Server.NAME + "/server/tx/control");
+      await().atMost(Duration.ofMinutes(1)).until(() -> Files.exists(log));
+    }
     order("no halt");
     assertEachOrderIsBookedOnce();
   }

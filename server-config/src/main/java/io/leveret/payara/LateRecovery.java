@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.lang.System.Logger.Level;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import javax.naming.InitialContext;
 import javax.naming.NamingException;
@@ -55,15 +56,28 @@ final class LateRecovery implements EventListener {
       return;
     }
     requireLeveret();
-    Databases.await(
-        requireNonNull(call(serviceOf(DOMAIN), "getResources")),
-        Path.of(String.valueOf(call(service("config.TransactionService"), "getTxLogDir"))));
+    Path logs = Path.of(String.valueOf(call(service("config.TransactionService"), "getTxLogDir")));
+    Databases.await(requireNonNull(call(serviceOf(DOMAIN), "getResources")), logs);
+    makeLogFolder(logs);
     Object manager = service("api.JavaEETransactionManager");
     call(service("jts.JavaEETransactionManagerJTSDelegate"), "initTransactionProperties");
     call(manager, "initRecovery", false);
     started = true;
     System.getLogger(LateRecovery.class.getName())
         .log(Level.INFO, "Transaction recovery has started");
+  }
+
+  /**
+   * Recovery opens the log only if this folder is there. Otherwise the first two-phase commits do,
+   * with no lock, and two at once leave a log that no later start can read.
+   */
+  private static void makeLogFolder(Path logs) {
+    try {
+      String instance = System.getProperty("com.sun.aas.instanceName", "server");
+      Files.createDirectories(logs.resolve(instance).resolve("tx"));
+    } catch (IOException e) {
+      throw new DeploymentException("The transaction log's folder cannot be made", e);
+    }
   }
 
   @SuppressWarnings("BanJNDI") // The name is a constant.
