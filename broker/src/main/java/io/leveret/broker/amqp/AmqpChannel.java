@@ -33,6 +33,7 @@ final class AmqpChannel {
   private boolean closing;
   private boolean awaitingReply;
   private boolean unflushed;
+  private volatile boolean refusalIsPosted;
 
   @SuppressWarnings("NullAway") // The parts only keep their reference to the channel.
   AmqpChannel(int number, AmqpConnection connection, Connection broker) {
@@ -41,7 +42,7 @@ final class AmqpChannel {
     this.broker = broker;
     this.session = broker.openSession();
     session.describe(number, false);
-    hearLateRefusals();
+    session.whenRefusedLate(this::refusedLate, true);
     this.topology = new TopologyMethods(this);
     this.publishing = new PublishMethods(this, broker);
     this.consuming = new ConsumeMethods(this);
@@ -119,30 +120,38 @@ final class AmqpChannel {
     }
   }
 
-  private void hearLateRefusals() {
-    session.whenRefusedLate(
-        refusal ->
-            connection.mailbox.execute(
-                () -> {
-                  if (closing && !refusal.code().closesConnection()) {
-                    connection.out.close(number, refusal, Method.BASIC_PUBLISH);
-                  } else {
-                    fail(refusal, Method.BASIC_PUBLISH);
-                  }
-                }),
-        true);
+  private void refusedLate(BrokerException refusal) {
+    connection.mailbox.execute(
+        () -> {
+          if (closing && !refusal.code().closesConnection()) {
+            connection.out.close(number, refusal, Method.BASIC_PUBLISH);
+          } else {
+            fail(refusal, Method.BASIC_PUBLISH);
+          }
+        });
+    refusalIsPosted = true;
+  }
+
+  /** An answer must not overtake the refusal of an earlier publish, which is in the mailbox. */
+  private boolean mayAnswerAtOnce(CompletableFuture<?> result) {
+    return result.isDone() && !result.isCompletedExceptionally() && !refusalIsPosted;
   }
 
   private void close() {
     end();
     closing = true;
     connection.forget(number);
-    connection.after(
-        session.caughtUp(),
-        () -> {
-          closing = false;
-          send(Method.CHANNEL_CLOSE_OK);
-        });
+    CompletableFuture<Void> caughtUp = session.caughtUp();
+    if (mayAnswerAtOnce(caughtUp)) {
+      closed();
+    } else {
+      connection.mailbox.after(caughtUp, (done, failure) -> closed());
+    }
+  }
+
+  private void closed() {
+    closing = false;
+    send(Method.CHANNEL_CLOSE_OK);
   }
 
   private void extension(Method method, Decoder in) {
@@ -260,7 +269,7 @@ final class AmqpChannel {
 
   /** Answers a method once its result is there, unless the client asked for no answer. */
   <T> void reply(Method method, boolean noWait, CompletableFuture<T> result, Consumer<T> answer) {
-    if (result.isDone() && !result.isCompletedExceptionally()) {
+    if (mayAnswerAtOnce(result)) {
       if (!noWait) {
         answer.accept(result.join());
       }
