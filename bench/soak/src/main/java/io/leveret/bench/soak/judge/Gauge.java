@@ -4,15 +4,15 @@ package io.leveret.bench.soak.judge;
 public enum Gauge {
   HEAP_MIB(4),
   DIRECT_MIB(4),
-  /** Two more copies of the broker's classes. */
-  METASPACE_MIB(14),
+  /** One more copy of the broker's classes. */
+  METASPACE_MIB(8),
   /** The server's pools grow and shrink by themselves. */
   THREADS(16),
   FILES(12),
   /** Two journal segments. */
   DISK_MIB(64),
-  /** Copies of the broker's classes. The server's idle threads keep up to three old ones. */
-  LOADERS(2);
+  /** Copies of the broker's classes. A thread of the server's may keep an old one. */
+  LOADERS(1);
 
   final double slack;
 
